@@ -1,0 +1,2 @@
+from .errors import AmbiguousInput as AmbiguousInput
+from .errors import InputError as InputError

@@ -1,0 +1,1 @@
+"""Kernels over blocks of rows, and running them on threads or Dask."""

@@ -1,0 +1,1 @@
+"""What `import covey` offers besides the estimators."""
