@@ -1,6 +1,6 @@
 """Data as an ordered list of pieces, so that no algorithm needs to know where they are kept."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -25,13 +25,23 @@ class Chunks(Generic[T]):
         """Whether the pieces are in this process, and few enough to be joined into one."""
         return True
 
-    def map(self, function: Callable[..., R], *arguments: Any) -> list[R]:
-        """Return `function(piece, *arguments)` for each piece, in order. Keep results small."""
-        return [function(piece, *arguments) for piece in self]
+    def map(
+        self, function: Callable[..., R], *arguments: Any, each: Sequence[Any] | None = None
+    ) -> list[R]:
+        """Return `function(piece, *arguments)` for each piece, in order. Keep results small.
 
-    def transform(self, function: Callable[..., R], *arguments: Any) -> "Chunks[R]":
+        `each` holds one more argument per piece, which is passed last.
+        """
+        extras = [()] * len(self) if each is None else [(extra,) for extra in each]
+        return [
+            function(piece, *arguments, *extra) for piece, extra in zip(self, extras, strict=True)
+        ]
+
+    def transform(
+        self, function: Callable[..., R], *arguments: Any, each: Sequence[Any] | None = None
+    ) -> "Chunks[R]":
         """Like `map`, but the results stay where the pieces are, and may be as large."""
-        return Chunks(self.map(function, *arguments))
+        return Chunks(self.map(function, *arguments, each=each))
 
 
 def load(loaders: Iterable[Callable[[], T]]) -> Chunks[T]:
