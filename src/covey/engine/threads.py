@@ -1,6 +1,7 @@
 """Running kernels on threads, with results in the order of the work."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def thread_count() -> int:
+    """Return how many threads work may use: the limit in force, or the cores open to us."""
+    if sys.platform == "linux":  # A container or a batch queue may grant only some of the cores.
+        return _limit.get() or len(os.sched_getaffinity(0))
     return _limit.get() or os.cpu_count() or 1
 
 

@@ -1,0 +1,185 @@
+"""Short vectors for kernels: each operation here is one instruction on all of a vector's lanes.
+
+Vectors support `+ - * /` with each other and with numbers, which are converted to the vector's
+precision. Arrays must be C-contiguous, and are addressed by flat position, without any check.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+VECTOR_BYTES = 32  # LLVM lowers this width to whatever the processor has.
+
+_INT = ir.IntType(32)
+
+
+class Vector(types.Type):
+    """The numba type of `VECTOR_BYTES` bytes of floats."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.lanes = dtype, 8 * VECTOR_BYTES // dtype.bitwidth
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+def _first_vector(*kinds: Any) -> Vector | None:
+    return next((kind for kind in kinds if isinstance(kind, Vector)), None)
+
+
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: Vector) -> Any:
+    if kind == vector:
+        return value
+    blank = context.get_value_type(vector)(ir.Undefined)
+    first = builder.insert_element(blank, context.cast(builder, value, kind, vector.dtype), _INT(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(_INT, vector.lanes)(None))
+
+
+def _lanewise(instruction: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a code generator that turns numbers into vectors and then emits `instruction`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _first_vector(*signature.args)
+        assert vector is not None
+        pairs = zip(values, signature.args, strict=True)
+        return instruction(builder, *(_as_vector(context, builder, *p, vector) for p in pairs))
+
+    return emit
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = values[0].type
+    signature = ir.FunctionType(kind, [kind] * len(values))
+    full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, full_name), values
+    )
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any, item: Any) -> Any:
+    element = builder.gep(context.make_array(kind)(context, builder, array).data, [position])
+    return builder.bitcast(element, item.as_pointer())
+
+
+def _define_operator(name: str, instruction: str) -> None:
+    emit = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    for function in (getattr(operator, name), getattr(operator, f"i{name}")):
+        type_callable(function)(lambda _: lambda a, b: _first_vector(a, b))
+        for kinds in ((Vector, Vector), (Vector, types.Number), (types.Number, Vector)):
+            lower_builtin(function, *kinds)(emit)
+
+
+for _name in ("add", "sub", "mul"):
+    _define_operator(_name, f"f{_name}")
+_define_operator("truediv", "fdiv")
+
+
+@intrinsic
+def lanes(_: Any, array: Any) -> Any:
+    """Return how many of the array's items fill a vector: 4 for float64 and 8 for float32."""
+    count = Vector(array.dtype).lanes
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
+
+
+@intrinsic
+def splat(_: Any, like: Any, number: Any) -> Any:
+    """Return a vector with `number` in every lane, as precise as the array or vector `like`."""
+    vector = Vector(like.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _as_vector(context, builder, values[1], number, vector)
+
+    return vector(like, number), emit
+
+
+@intrinsic
+def load(_: Any, array: Any, position: Any) -> Any:
+    """Return the vector that starts at a flat position of the array."""
+    vector = Vector(array.dtype)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values, context.get_value_type(vector))
+        return builder.load(address, align=4)
+
+    return vector(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, position: Any, vector: Any) -> Any:
+    """Write a vector at a flat position of the array."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, array, values[0], values[1], values[2].type)
+        builder.store(values[2], address, align=4)
+
+    return types.void(array, types.intp, Vector(array.dtype)), emit
+
+
+@intrinsic
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """Return `a if a < b else b` in each lane."""
+    emit = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+    return _first_vector(a, b)(a, b), emit  # type: ignore[misc]
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """Return `a if a > b else b` in each lane."""
+    emit = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+    return _first_vector(a, b)(a, b), emit  # type: ignore[misc]
+
+
+@intrinsic
+def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Return `then if a < b else otherwise` in each lane."""
+
+    def select(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+    kinds = (a, b, then, otherwise)
+    return _first_vector(*kinds)(*kinds), _lanewise(select)  # type: ignore[misc]
+
+
+@intrinsic
+def less_bits(_: Any, a: Any, b: Any) -> Any:
+    """Return an integer whose bit i says whether `a < b` in lane i."""
+
+    def compare(builder: Any, a: Any, b: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(a.type.count))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(a, b), _lanewise(compare)
+
+
+@intrinsic
+def absolute(_: Any, vector: Any) -> Any:
+    return vector(vector), _lanewise(lambda builder, value: _call(builder, "fabs", value))
+
+
+@intrinsic
+def sqrt(_: Any, vector: Any) -> Any:
+    return vector(vector), _lanewise(lambda builder, value: _call(builder, "sqrt", value))
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """Return the sum of the lanes as a float64, always added in the same order."""
+
+    def add_halves(builder: Any, value: Any) -> Any:
+        value = builder.fpext(value, ir.VectorType(ir.DoubleType(), vector.lanes))
+        while (half := value.type.count // 2) > 0:
+            picks = (ir.VectorType(_INT, half)(list(range(s, s + half))) for s in (0, half))
+            value = builder.fadd(*(builder.shuffle_vector(value, value, pick) for pick in picks))
+        return builder.extract_element(value, _INT(0))
+
+    return types.float64(vector), _lanewise(add_halves)
