@@ -1,0 +1,193 @@
+"""Putting columns on a common scale, in a form that a saved model can repeat exactly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from covey.engine.chunks import Chunks
+from covey.errors import InputError
+from covey.methods.sampling import as_chunks, uniform_sample
+from covey.text import Text
+
+Scale = Literal["zscore", "minmax", "decimal", "robust", "log", "rank", "none"]
+
+SAMPLE_CELLS = 3_000_000  # Quantiles are exact up to this many values.
+MAX_KNOTS = 1000  # Ranks are exact up to this many distinct values in a column.
+BLOCK_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Clip, take logarithms or ranks, subtract `offset` and divide by `spread`, in that order.
+
+    Fields are plain JSON values: `Scaler(**asdict(scaler))` is the same scaler. NaN stays NaN.
+
+    Attributes
+    ----------
+    lower, upper
+        Each column's clipping bounds; empty if nothing is clipped.
+    log_columns, log_units
+        The columns in which x becomes sign(x) log(1 + |x| / unit), and the unit of each.
+    knots, ranks
+        Each column's ascending values and their ranks from 0 to 1; empty unless ranking.
+    """
+
+    method: str
+    offset: list[float]
+    spread: list[float]
+    lower: list[float] = field(default_factory=list)
+    upper: list[float] = field(default_factory=list)
+    log_columns: list[int] = field(default_factory=list)
+    log_units: list[float] = field(default_factory=list)
+    knots: list[list[float]] = field(default_factory=list)
+    ranks: list[list[float]] = field(default_factory=list)
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        """Return the scaled rows as a new float64 array. No row affects another."""
+        Z = np.array(X, dtype=np.float64, order="C")
+        if self.lower:
+            np.clip(Z, self.lower, self.upper, out=Z)
+        for j, unit in zip(self.log_columns, self.log_units, strict=True):
+            Z[:, j] = np.copysign(np.log1p(np.abs(Z[:, j]) / unit), Z[:, j])
+        for j, (knots, ranks) in enumerate(zip(self.knots, self.ranks, strict=True)):
+            Z[:, j] = _interpolate(Z[:, j], knots, ranks)
+        Z -= self.offset
+        Z /= self.spread
+        return Z
+
+    def inverse(self, Z: np.ndarray) -> np.ndarray:
+        """Return scaled rows in original units. A clipped value comes back as its bound."""
+        X = np.asarray(Z, dtype=np.float64) * self.spread + self.offset
+        for j, (knots, ranks) in enumerate(zip(self.knots, self.ranks, strict=True)):
+            X[:, j] = _interpolate(X[:, j], ranks, knots)
+        for j, unit in zip(self.log_columns, self.log_units, strict=True):
+            X[:, j] = np.copysign(np.expm1(np.abs(X[:, j])) * unit, X[:, j])
+        return X
+
+
+def fit_scaler(
+    X: np.ndarray | Chunks[np.ndarray],
+    method: str = "zscore",
+    *,
+    clip: float = 0.0,
+    log_columns: Sequence[int] = (),
+) -> Scaler:
+    """Return the scaler that `method` names, ignoring NaN. A constant column is only shifted.
+
+    `clip` is the share of values pulled in at each end of every column, and `log_columns` are
+    logged before scaling; the method "log" logs them all and takes z-scores.
+
+    >>> fit_scaler(np.array([[-999.0], [88.0]]), "decimal").transform([[88.0]])
+    array([[0.088]])
+    """
+    if method not in get_args(Scale):
+        raise InputError(Text("scaling.unknown", method=method, methods=get_args(Scale)))
+    pieces = as_chunks(X)
+    width = pieces.map(np.shape)[0][1]
+    logged = list(range(width)) if method == "log" else [int(j) for j in log_columns]
+    scaler = Scaler(method, [0.0] * width, [1.0] * width)
+
+    if clip or logged or method in ("rank", "robust"):
+        sample = uniform_sample(pieces, max(SAMPLE_CELLS // width, 10_000))
+    if clip:
+        bounds = np.array([_clip_bounds(values, clip) for values in _columns(sample)])
+        scaler = replace(scaler, lower=bounds[:, 0].tolist(), upper=bounds[:, 1].tolist())
+    if logged:
+        units = [_log_unit(values) for values in _columns(sample[:, logged])]
+        scaler = replace(scaler, log_columns=logged, log_units=units)
+    if method == "rank":
+        knots, ranks = zip(*map(_rank_knots, _columns(scaler.transform(sample))), strict=True)
+        return replace(scaler, knots=list(knots), ranks=list(ranks))
+    if method == "none":
+        return scaler
+
+    total = _merge(pieces.map(_piece_moments, scaler))
+    offset, spread = total.mean, total.deviation
+    if method == "minmax":
+        offset, spread = total.low, total.high - total.low
+    elif method == "decimal":
+        offset, spread = np.zeros(width), _power_of_ten_above(np.fmax(-total.low, total.high))
+    elif method == "robust":
+        quartiles = [np.quantile(v, [0.25, 0.5, 0.75]) for v in _columns(scaler.transform(sample))]
+        first, offset, third = np.transpose(quartiles)
+        # A mostly constant column has no interquartile range, yet must not keep its own unit.
+        spread = np.where(third > first, third - first, total.deviation)
+    spread = np.where(spread > 0, spread, 1.0)
+    return replace(scaler, offset=np.nan_to_num(offset).tolist(), spread=spread.tolist())
+
+
+def _columns(sample: np.ndarray) -> list[np.ndarray]:
+    """Return each column's known values; a lone zero if it has none."""
+    known = (column[~np.isnan(column)].astype(np.float64) for column in sample.T)
+    return [values if len(values) else np.zeros(1) for values in known]
+
+
+def _clip_bounds(values: np.ndarray, share: float) -> tuple[float, float]:
+    lower, upper = np.quantile(values, [share, 1 - share])
+    # Clipping must not erase a column in which only a few rows differ.
+    return (lower, upper) if lower < upper else (values.min(), values.max())
+
+
+def _log_unit(values: np.ndarray) -> float:
+    """Return 1, or a smaller power of ten for fractions, which log(1 + x) would hardly bend."""
+    sizes = np.abs(values[values != 0])
+    return min(1.0, float(_power_of_ten_above(np.median(sizes))) / 10) if len(sizes) else 1.0
+
+
+def _power_of_ten_above(sizes: np.ndarray) -> np.ndarray:
+    powers = np.array([float(f"1e{exponent}") for exponent in range(-307, 309)])
+    above = powers[np.searchsorted(powers[:-1], sizes, side="right")]
+    return np.where(sizes > 0, above, 1.0)
+
+
+def _rank_knots(values: np.ndarray) -> tuple[list[float], list[float]]:
+    """Return distinct values and their mean ranks, thinned to evenly spaced ranks if many."""
+    knots, counts = np.unique(values, return_counts=True)
+    ends = np.cumsum(counts)
+    ranks = (ends - (counts + 1) / 2) / max(len(values) - 1, 1)
+    if len(knots) > MAX_KNOTS:
+        # Neighbours are kept too, since the rank leaps on both sides of a much repeated value.
+        even = np.searchsorted(ends, np.linspace(1, len(values), MAX_KNOTS // 3))
+        kept = np.unique(np.clip(even[:, None] + [-1, 0, 1], 0, len(knots) - 1))
+        knots, ranks = knots[kept], ranks[kept]
+    return knots.tolist(), ranks.tolist()
+
+
+def _interpolate(values: np.ndarray, xs: list[float], ys: list[float]) -> np.ndarray:
+    return np.where(np.isnan(values), np.nan, np.interp(values, xs, ys))
+
+
+class _Moments(NamedTuple):
+    """Statistics per column; all but `n` are NaN for a column with no values."""
+
+    n: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+
+
+def _piece_moments(piece: np.ndarray, scaler: Scaler) -> _Moments:
+    blocks = np.array_split(piece, piece.size // BLOCK_CELLS + 1)
+    columns = (np.ascontiguousarray(scaler.transform(block).T) for block in blocks)
+    return _merge([_pool(_Moments(~np.isnan(c), c, c, c, np.zeros((1, 1)))) for c in columns])
+
+
+def _merge(parts: list[_Moments]) -> _Moments:
+    return _pool(_Moments(*(np.stack(values, axis=1) for values in zip(*parts, strict=True))))
+
+
+def _pool(groups: _Moments) -> _Moments:
+    """Pool groups of values, given as arrays of shape (n_columns, n_groups)."""
+    n, known = groups.n.sum(axis=1), groups.n > 0
+    low = np.fmin.reduce(groups.low, axis=1, initial=np.nan)
+    high = np.fmax.reduce(groups.high, axis=1, initial=np.nan)
+    # Working within the range keeps the digits of a huge offset, and squares from overflowing.
+    unit = np.where(high > low, high - low, 1.0)[:, None]
+    means = np.where(known, (groups.mean - low[:, None]) / unit, 0.0)
+    mean = (groups.n * means).sum(axis=1) / np.maximum(n, 1)
+    squares = (means - mean[:, None]) ** 2 + np.nan_to_num(groups.deviation / unit) ** 2
+    deviation = np.sqrt((groups.n * squares).sum(axis=1) / np.maximum(n, 1))
+    return _Moments(n, low, high, low + mean * unit[:, 0], deviation * unit[:, 0])
