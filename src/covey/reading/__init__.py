@@ -1,1 +1,18 @@
-"""From a file to a typed table, with notes on what was decided."""
+"""From files and frames, as people really save them, to one table with notes on each decision."""
+
+from covey.reading.names import date_key, number_key, original_key, same_name, text_key
+from covey.reading.options import ReadOptions, Source
+from covey.reading.table import Column, Table, with_table
+
+__all__ = [
+    "Column",
+    "ReadOptions",
+    "Source",
+    "Table",
+    "date_key",
+    "number_key",
+    "original_key",
+    "same_name",
+    "text_key",
+    "with_table",
+]
