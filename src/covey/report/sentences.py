@@ -1,0 +1,114 @@
+"""The answer in plain sentences, for the top of the page and for the terminal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from covey.jobs.result import Result, Segment
+from covey.methods.stability import STABLE
+from covey.report.hooks import revised
+from covey.text import Text
+
+_NAMED_MEMBERS = 3
+_TELLING = 0.75
+"""A column is named as separating if it does so at least this share as well as the best."""
+
+
+def answer(result: Result) -> list[Text]:
+    """Return what was found. `result.warnings` belong beside it, and are not repeated."""
+    generic = [*_division(result), *_differences(result), *_soundness(result), *_checks(result)]
+    return revised("answer", result, generic)
+
+
+def items(result: Result, n: int) -> Text:
+    """Count rows, customers or curves, whichever the job segments."""
+    return Text(f"report.n_{result.job}", n=n)
+
+
+def percent(share: float) -> str:
+    """Round a share, but never to none or all unless it is.
+
+    >>> [percent(share) for share in (0, 0.0001, 0.034, 0.456, 0.999, 1)]
+    ['0%', '<0.1%', '3.4%', '46%', '>99%', '100%']
+    """
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.995 <= share < 1 - 1e-12:
+        return ">99%"
+    return f"{share:.1%}".replace(".0%", "%") if share < 0.0995 else f"{share:.0%}"
+
+
+def shortened(text: str, length: int = 60) -> str:
+    """Bound a user's text, which may be a whole paragraph."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def by_separation(result: Result) -> list[int]:
+    """Return the columns' positions, those that set the segments apart best first."""
+    return np.argsort(-np.nan_to_num(result.separation), kind="stable").tolist()
+
+
+def _division(result: Result) -> Iterator[Text]:
+    used = items(result, result.n_used)
+    if not result.fitted:
+        yield Text("report.assigned", items=used, n=result.k)
+    elif result.k == 1:
+        yield Text("report.undivided", items=used)
+    else:
+        yield Text("report.divided", items=used, k=result.k)
+    filled = sorted((s for s in result.segments if s.size), key=lambda s: -s.size)
+    if len(filled) > 1 and filled[0].size == filled[-1].size:
+        yield Text("report.equal_sizes", items=items(result, filled[0].size))
+    elif len(filled) > 1:
+        largest, smallest = _holding(result, filled[0]), _holding(result, filled[-1])
+        yield Text("report.sizes", largest=largest, smallest=smallest)
+    if empty := [s.number for s in result.segments if not s.size]:
+        yield Text("report.empty", segments=empty, n=len(empty))
+
+
+def _holding(result: Result, segment: Segment) -> Text:
+    named = result.model.recipe.id_column and segment.size <= _NAMED_MEMBERS
+    return Text(
+        "report.holding_named" if named else "report.holding",
+        name=shortened(segment.name, 120),
+        items=items(result, segment.size),
+        share=percent(segment.share),
+        ids=[shortened(name) for name in segment.typical],
+    )
+
+
+def _differences(result: Result) -> Iterator[Text]:
+    if sum(segment.size > 0 for segment in result.segments) < 2:
+        return
+    order, shares = by_separation(result), result.separation
+    telling = [j for j in order[:3] if shares[j] >= _TELLING * shares[order[0]]]
+    explained = percent(result.explained)
+    if len(telling) == len(order):
+        yield Text("report.explained", share=explained)
+    else:
+        columns = [shortened(result.columns[j]) for j in telling]
+        yield Text("report.differences", columns=columns, share=explained)
+
+
+def _soundness(result: Result) -> Iterator[Text]:
+    if result.evidence is None:
+        return
+    natural = result.evidence.choice.k
+    if natural > 1:
+        key = "report.k_agrees" if natural == result.k else "report.k_differs"
+        yield Text(key, k=natural)
+    stable = [s.stability >= STABLE for s in result.segments if s.stability is not None]
+    if stable and natural > 1:  # Slices of one cloud can come back too, and are no more real.
+        key = "all_stable" if all(stable) else "some_stable" if any(stable) else "none_stable"
+        yield Text(f"report.{key}", n=sum(stable), k=result.k)
+
+
+def _checks(result: Result) -> Iterator[Text]:
+    if truth := result.truth:
+        share = percent(1 - truth.misclassification_rate)
+        yield Text("report.truth_agreement", column=shortened(truth.column), share=share)
+    if migration := result.migration:
+        both = int(migration.counts.sum())
+        yield Text("report.moved", n=migration.n_moved, items=items(result, both))
+    if n := result.n_rows - result.n_used:
+        yield Text("report.left_out", items=items(result, n), n=n)

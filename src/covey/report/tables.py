@@ -1,0 +1,33 @@
+"""The result as frames, for the library and the workbook. Column names are not translated."""
+
+import polars as pl
+
+from covey.jobs.result import Result
+from covey.report.hooks import revised
+
+
+def profiles(result: Result) -> pl.DataFrame:
+    """Return a row per segment: number, name, size, share, any rule, and each column's mean."""
+    frame = identities(result).with_columns(
+        size=pl.Series([segment.size for segment in result.segments]),
+        share=pl.Series([segment.share for segment in result.segments]),
+    )
+    if rules := [s.rule.render(result.language) for s in result.segments if s.rule]:
+        frame = frame.with_columns(rule=pl.Series(rules))
+    means = [segment.profile.mean for segment in result.segments]
+    return revised("profiles", result, beside(frame, result.columns, means))
+
+
+def identities(result: Result) -> pl.DataFrame:
+    rows = [(segment.number, segment.name) for segment in result.segments]
+    return pl.DataFrame(rows, {"segment": pl.Int32, "segment_name": pl.String}, orient="row")
+
+
+def beside(frame: pl.DataFrame, names: list[str], rows: list) -> pl.DataFrame:
+    """Add columns that the user named; one called like ours, such as "size", gets "_input"."""
+    columns = frame.to_dict()
+    for name, values in zip(names, zip(*rows, strict=True), strict=True):
+        while name in columns:
+            name += "_input"
+        columns[name] = pl.Series(values)
+    return pl.DataFrame(columns).fill_nan(None)
