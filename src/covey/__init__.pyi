@@ -1,2 +1,6 @@
 from .errors import AmbiguousInput as AmbiguousInput
 from .errors import InputError as InputError
+from .library.saved import SavedModel as SavedModel
+from .library.saved import load as load
+from .library.segmentation import Segmentation as Segmentation
+from .library.table import segment_table as segment_table

@@ -1,1 +1,26 @@
-"""The command line."""
+"""The command line. Heavy libraries load inside the commands, so that help is quick."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from cyclopts import CycloptsError
+
+from covey.cli.commands import app
+from covey.cli.terminal import tell_user
+from covey.text import Text
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Return 0 when done, and 2 when the input or the options are at fault."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A console may lack the characters of a name.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return app(arguments, print_error=False, exit_on_error=False) or 0
+    except CycloptsError as error:
+        tell_user(Text("cli.error", text=str(error)))
+        return 2
+    except KeyboardInterrupt:
+        tell_user(Text("cli.interrupted"))
+        return 130

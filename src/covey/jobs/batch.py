@@ -20,6 +20,8 @@ class Batch:
 
     rows: pl.DataFrame
     """What the file of segments shows before the segment."""
+    numbers: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The numbers that stand in columns of `rows` which hold them as typed text."""
     ids: pl.Series | None
     """Text that names each item. Without it, items go by their number."""
     reasons: pl.Series
@@ -35,6 +37,15 @@ class Batch:
     @property
     def used(self) -> pl.Series:
         return self.reasons.is_null()
+
+
+def first_rows(batches: Chunks[Batch]) -> list[int]:
+    """Return how many items come before each batch."""
+    return np.cumsum([0, *batches.map(_height)])[:-1].tolist()
+
+
+def _height(batch: Batch) -> int:
+    return len(batch.reasons)
 
 
 def evenly_spread(positions: NDArray[np.integer]) -> Floats:

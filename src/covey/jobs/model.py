@@ -52,6 +52,9 @@ class Recipe(ABC):
     def coordinates(self, values: Floats) -> Floats:
         """Map values to the space in which distances are measured."""
 
+    def describe(self, rule: Rule) -> Text:
+        return rule.describe(self.value_names)
+
     def sql(self, model: "Model") -> str | None:
         """Return the query that reproduces the segments, if there are rules."""
         return None

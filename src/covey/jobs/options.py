@@ -4,6 +4,7 @@ The docstrings are the command line's help. Nothing heavy is imported, so `--hel
 """
 
 import difflib
+import inspect
 import os
 import re
 import shlex
@@ -25,6 +26,7 @@ Names = Annotated[tuple[str, ...], "separated by commas"]
 
 # A name runs to the next comma that is outside quotes and brackets.
 _NAME = re.compile(r'\s*"([^"]*)"|((?:\([^()]*\)|（[^（）]*）|[^,，])+)')
+_EXPLAINED = re.compile(r"^(\w+)\n((?: {4}.+\n)+)", re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +122,12 @@ class Options:
                 values[name] = _converted(name, value, declared[name])
         return cls(**values)
 
+    @classmethod
+    def helps(cls) -> dict[str, str]:
+        """Return each option's explanation, from the docstrings."""
+        docs = "\n".join(inspect.cleandoc(base.__doc__ or "") for base in reversed(cls.__mro__))
+        return {name: " ".join(text.split()) for name, text in _EXPLAINED.findall(docs + "\n")}
+
     def command(self, *words: str) -> str:
         """Return the shell command that repeats a run, given what precedes the options."""
         return shlex.join(["covey", *words, *self._flags()])
@@ -203,11 +211,16 @@ class TableOptions(JobOptions):
         self.refuse_together("fuzzy", "rules", "metric")
         self.refuse_together("init_rows", "rules")
         self.refuse_together("init_rows", "fuzzy", "min_size")
+        if self.init_rows and self.k not in ("auto", len(self.init_rows)):
+            raise InputError(Text("table.start_count", k=self.k, count=len(self.init_rows)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class AssignOptions(Options):
     """Options for placing new data in a saved model's segments."""
+
+
+JOBS: dict[str, type[JobOptions]] = {kind.job: kind for kind in JobOptions.__subclasses__()}
 
 
 def flag(name: str) -> str:

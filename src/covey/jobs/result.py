@@ -90,9 +90,9 @@ class Evidence:
     choice: Choice
     automatic: bool
     """Whether k was taken from `choice` rather than given."""
-    silhouette: float | None
-    davies_bouldin: float | None
-    calinski_harabasz: float | None
+    silhouette: float | None = None
+    davies_bouldin: float | None = None
+    calinski_harabasz: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,12 +179,18 @@ class Result:
     def columns(self) -> list[str]:
         return self.model.recipe.value_names
 
-    def frames(self) -> Iterator[pl.DataFrame]:
-        """Yield the file of segments piece by piece."""
+    def frames(self, *, as_typed: bool | None = None) -> Iterator[pl.DataFrame]:
+        """Yield the file of segments piece by piece.
+
+        Numbers read from text stay as they were typed in a CSV, and otherwise become numbers.
+        """
+        as_typed = self.options.format == "csv" if as_typed is None else as_typed
         names = {segment.number: segment.name for segment in self.segments}
         name = pl.col("segment").replace_strict(names, default=None, return_dtype=pl.String)
         for frame in self.rows:
-            yield frame.with_columns(segment_name=name)
+            if "segment_numbers" in frame and not as_typed:
+                frame = frame.with_columns(frame["segment_numbers"].struct.unnest())
+            yield frame.with_columns(segment_name=name).drop("segment_numbers", strict=False)
 
     def renamed(self, names: Mapping[int, str]) -> Self:
         """Return the result with other names for these segment numbers, in its model too."""

@@ -1,0 +1,44 @@
+"""A result as lines for the terminal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from covey.jobs.result import Result, Segment
+from covey.report.sentences import answer
+from covey.text import Text, number
+
+MEMBERS_SHOWN = 60
+COLUMNS_SHOWN = 12
+
+
+def result_lines(result: Result) -> Iterator[Text | str]:
+    yield from answer(result)
+    for segment in result.segments:
+        yield ""
+        yield from _segment_lines(result, segment)
+    yield ""
+    yield Text("cli.inertia", inertia=result.inertia)
+
+
+def _segment_lines(result: Result, segment: Segment) -> Iterator[Text]:
+    heading = {"number": segment.number, "name": segment.name, "share": segment.share}
+    yield Text("cli.segment", size=segment.size, **heading)
+    if segment.rule:
+        yield Text("cli.rule", rule=segment.rule)
+    if not segment.size:
+        return
+    shown = np.sort(np.argsort(-result.separation, kind="stable")[:COLUMNS_SHOWN])
+    means: list[Text | str] = [
+        f"{result.columns[j]} = {number(segment.profile.mean[j])}" for j in shown
+    ]
+    if hidden := len(result.columns) - len(shown):
+        means.append(Text("cli.more", n=hidden))
+    is_center = result.model.partition.metric == "euclidean"
+    yield Text("cli.center" if is_center else "cli.means", means=means)
+    rows = np.flatnonzero(result.sample.segments == segment.number)
+    if len(rows) == segment.size <= MEMBERS_SHOWN:
+        yield Text("cli.members", ids=[result.sample.ids[row] for row in rows])
+    else:
+        others = Text("cli.more", n=segment.size - len(segment.typical))
+        yield Text("cli.typical", ids=[*segment.typical, others])

@@ -1,0 +1,101 @@
+"""What every command does around its job: progress, saving, printing, and plain errors."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from covey.cli.terminal import show, showing_progress, tell_user
+from covey.errors import InputError
+from covey.jobs.options import JOBS, AssignOptions, Job, JobOptions, Options
+from covey.progress import tell
+from covey.text import Language, Text, language_of
+
+if TYPE_CHECKING:
+    from covey.jobs.result import Result
+
+Keywords = Mapping[str, Any]
+
+
+def run_job(kind: type[JobOptions], files: Sequence[str], keywords: Keywords) -> int:
+    def work() -> None:
+        options = _options(kind, kind.job, files, keywords)
+        from covey.jobs.run import run
+
+        _deliver(partial(run, list(files), options), options)
+
+    return _guarded(work, keywords.get("lang"))
+
+
+def assign_files(model: Path, files: Sequence[str], keywords: Keywords) -> int:
+    def work() -> None:
+        options = _options(AssignOptions, "assign model.json", files, keywords)
+        from covey.jobs.model_file import load
+        from covey.jobs.run import assign
+
+        _deliver(lambda: assign(load(model), list(files), options, str(model)), options)
+
+    return _guarded(work, keywords.get("lang"))
+
+
+def run_demo(job: Job, folder: Path, lang: Language) -> int:
+    from covey.jobs.demo import write_demo
+    from covey.jobs.run import run
+
+    def work() -> None:
+        path, options = write_demo(job, folder), JOBS[job](out=str(folder), lang=lang)
+        tell_user(Text("cli.demo", path=str(path)), lang)
+        _deliver(partial(run, path, options), options)
+
+    return _guarded(work, lang)
+
+
+def _options(kind: type[Any], command: str, files: Sequence[str], keywords: Keywords) -> Any:
+    if not files:
+        raise InputError(Text("cli.no_file", command=command))
+    options = kind(**keywords)
+    if options.jobs:  # polars reads this once, when it is imported.
+        os.environ["POLARS_MAX_THREADS"] = str(options.jobs)
+    return options
+
+
+def _deliver(find: Callable[[], "Result"], options: Options) -> None:
+    from covey.cli.printing import result_lines
+    from covey.report.saving import save
+
+    with showing_progress(options.lang or "en"):
+        result = find()
+        folder = Path(options.out or _default_folder(result))
+        tell(Text("jobs.writing"))
+        save(result, folder)
+    for note in result.notes:
+        tell_user(note, result.language)
+    show(result_lines(result), result.language)
+    for warning in result.warnings:
+        tell_user(Text("cli.warning", text=warning), result.language)
+    done = "cli.open_report" if options.report else "cli.written"
+    tell_user(Text(done, folder=str(folder), report=str(folder / "report.html")), result.language)
+
+
+def _default_folder(result: "Result") -> str:
+    if len(result.paths) != 1:
+        return f"{result.job}-segments"
+    return re.sub(r"(\.\w{1,7})?(\.gz)?$", "", result.paths[0].name, count=1) + "-segments"
+
+
+def _guarded(work: Callable[[], None], lang: Language | None) -> int:
+    try:
+        work()
+    except InputError as error:
+        text = error.text
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough; the results are saved.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 0
+    except OSError as error:
+        text = Text("cli.system", path=str(error.filename or "covey"), why=error.strerror or error)
+    else:
+        return 0
+    tell_user(Text("cli.error", text=text), lang or language_of([str(text.values)]))
+    return 2

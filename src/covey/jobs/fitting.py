@@ -1,0 +1,128 @@
+"""From a job's items to segments: choosing k, and running the method that was asked for."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from covey.engine.chunks import Chunks
+from covey.errors import InputError
+from covey.jobs.batch import Batch, Floats, evenly_spread, gather_values
+from covey.jobs.model import Partition, Recipe
+from covey.jobs.options import JobOptions, Metric
+from covey.methods.choose_k import Choice, choose_k
+from covey.methods.distances import centers_of, nearest
+from covey.methods.kmeans import kmeans
+from covey.methods.min_size import kmeans_with_min_size
+from covey.methods.rules import Rule, apply_rules, best_rules
+from covey.progress import tell
+from covey.text import Text
+
+_REACH_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    partition: Partition
+    values: Floats
+    """With `coordinates`, the items in memory: all of them, or a large sample."""
+    coordinates: Floats
+    choice: Choice | None = None
+    automatic: bool = False
+    rule_cost: float | None = None
+    notes: list[Text] = field(default_factory=list)
+
+
+def fit(
+    batches: Chunks[Batch],
+    recipe: Recipe,
+    options: JobOptions,
+    method: Literal["kmeans", "fuzzy", "rules"] | list[Rule],
+    *,
+    metric: Metric = "euclidean",
+    **settings: Any,
+) -> Fit:
+    """Find the segments, or adopt the rules given as `method`. `settings` go to the method."""
+    values = gather_values(batches)
+    coordinates = recipe.coordinates(values)
+    k, seed = len(method) if isinstance(method, list) else options.k, options.seed
+    k = len(settings["init"]) if "init" in settings else k
+    _require_distinct(coordinates, 2 if k == "auto" else k)
+    choice = None
+    if k == "auto" or options.report:
+        tell(Text("jobs.choosing"))
+        choice = choose_k(coordinates, metric=metric, seed=seed)
+    automatic = k == "auto"
+    if k == "auto":
+        assert choice is not None
+        k = choice.k if choice.k > 1 else choice.best_slices
+        k = max(min(k, len(values) // options.min_size), 1)
+
+    tell(Text("jobs.fitting", k=k))
+    X = coordinates if batches.in_memory else batches.transform(_coordinates, recipe)
+    min_size = int(np.ceil(options.min_size * len(values) / sum(batches.map(_n_used))))
+    rules, m, rule_cost, notes = None, None, None, []
+    if method == "fuzzy":
+        from covey.methods.fuzzy import fuzzy_cmeans
+
+        fuzzy = fuzzy_cmeans(X, k, seed=seed, **settings)
+        centers, m, notes = fuzzy.centers, fuzzy.m, fuzzy.notes
+    elif method == "kmeans" and options.min_size > 1:
+        centers = kmeans_with_min_size(coordinates, k, min_size, metric=metric, seed=seed).centers
+    elif method == "kmeans":
+        centers = kmeans(X, k, metric=metric, seed=seed, tol=0, **settings).centers
+    else:
+        if isinstance(method, list):
+            rules = method
+        else:
+            rules = best_rules(values, coordinates, k, min_size=min_size)
+            sizes = np.bincount(apply_rules(rules, values), minlength=k)
+            rules = [rules[i] for i in np.argsort(-sizes, kind="stable")]
+        centers, rule_cost = _price(rules, values, coordinates, seed)
+
+    reach = _reach(coordinates, centers, metric)
+    partition = Partition(centers=centers, metric=metric, rules=rules, m=m, reach=reach)
+    return Fit(partition, values, coordinates, choice, automatic, rule_cost, notes)
+
+
+def _n_used(batch: Batch) -> int:
+    return len(batch.values)
+
+
+def _coordinates(batch: Batch, recipe: Recipe) -> Floats:
+    return recipe.coordinates(batch.values)
+
+
+def _require_distinct(X: Floats, k: int) -> None:
+    seen: set[bytes] = set()
+    for start in range(0, len(X), 4096):  # Nearly always settled by the first rows.
+        rows = np.ascontiguousarray(X[start : start + 4096] + 0.0)
+        seen.update(np.unique(rows.view(f"V{rows.strides[0]}")).tolist())
+        if len(seen) >= k:
+            return
+    key = "jobs.too_few_distinct" if len(seen) > 1 else "jobs.all_alike"
+    raise InputError(Text(key, k=k, n=len(seen)))
+
+
+def _price(rules: list[Rule], values: Floats, X: Floats, seed: int) -> tuple[Floats, float | None]:
+    """Return the rules' centres, and how much more inertia they have than k-means."""
+    labels = apply_rules(rules, values)
+    centers = np.nan_to_num(centers_of(X, labels, len(rules)))  # Given rules may hold nobody.
+    inertia = float(np.square(X - centers[labels]).sum())
+    least = kmeans(X, len(rules), seed=seed).inertia
+    return centers, max(inertia / least - 1, 0.0) if least else None
+
+
+def _reach(X: Floats, centers: Floats, metric: Metric) -> list[float]:
+    """Return Tukey's outer fence of each segment's distances, and at least that of all."""
+    some = X[evenly_spread(np.arange(len(X))) < _REACH_ROWS / len(X)]
+    labels, costs = nearest(some, centers, metric)
+    distances = np.sqrt(costs) if metric == "euclidean" else costs
+    # Where most rows are equal the quartiles meet, and every other row would be past the fence.
+    least = max(_fence(distances), 2 * float(np.sqrt(np.mean(distances**2))), 1e-9)
+    return [max(_fence(distances[labels == label]), least) for label in range(len(centers))]
+
+
+def _fence(distances: Floats) -> float:
+    lower, upper = np.quantile(distances, [0.25, 0.75]) if len(distances) else (0, 0)
+    return float(upper + 3 * (upper - lower))

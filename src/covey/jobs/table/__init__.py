@@ -1,0 +1,1 @@
+"""The table job: k-means on indicator columns."""

@@ -1,0 +1,42 @@
+"""Saved models, from Python."""
+
+import os
+from typing import Any
+
+from covey.jobs import model_file
+from covey.jobs.model import Model
+from covey.jobs.options import AssignOptions, Job
+from covey.jobs.run import Sources, assign
+from covey.library.segmentation import Segmentation, delivered
+
+
+class SavedModel:
+    """The segments of an earlier run, ready for new data."""
+
+    def __init__(self, model: Model, path: str = model_file.FILE_NAME) -> None:
+        self.model, self.path = model, path
+
+    @property
+    def job(self) -> Job:
+        return self.model.recipe.job
+
+    @property
+    def k(self) -> int:
+        return len(self.model.segments)
+
+    @property
+    def names(self) -> dict[int, str]:
+        return dict(sorted((each.segment, each.name) for each in self.model.segments))
+
+    def assign(self, data: Sources, **options: Any) -> Segmentation:
+        """Place new data. Columns are matched by name; keywords are those of `covey assign`."""
+        result = assign(self.model, data, AssignOptions.from_keywords(options), self.path)
+        return delivered(result, data)
+
+    def __repr__(self) -> str:
+        return f"<covey {self.job} model: {self.names}>"
+
+
+def load(path: str | os.PathLike[str]) -> SavedModel:
+    """Read a `model.json`, or the one in a result folder."""
+    return SavedModel(model_file.load(path), os.fspath(path))

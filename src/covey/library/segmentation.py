@@ -1,0 +1,134 @@
+"""What the `segment_*` functions and `assign` return."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from covey.errors import InputError
+from covey.jobs.result import Result
+from covey.library.frames import as_kind, kind_of
+from covey.report import saving, sentences, summary, tables
+from covey.text import Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Segmentation:
+    """Segments, their members and the evidence for them.
+
+    Frames are of the kind that was passed in: pandas, polars or Arrow, and polars for a file.
+    `result` holds every finding as typed data.
+    """
+
+    def __init__(self, result: Result, data: object = None) -> None:
+        self.result = result
+        self._kind = kind_of(data)
+        # Rows of a table keep their pandas index, so that they join back onto the input.
+        keeps_index = self._kind == "pandas" and result.job == "table"
+        self._index = getattr(data, "index", None) if keeps_index else None
+
+    @cached_property
+    def segments(self) -> Any:
+        """The rows of `segments.csv`. `segment` counts from 1, and is null for a row left out."""
+        frame = as_kind(pl.concat(self.result.frames(as_typed=False)), self._kind)
+        if self._index is not None and len(self._index) == len(frame):
+            frame.index = self._index
+        return frame
+
+    @cached_property
+    def profiles(self) -> Any:
+        """A row per segment: its name, size and means in original units."""
+        return as_kind(tables.profiles(self.result), self._kind)
+
+    @property
+    def k(self) -> int:
+        return self.result.k
+
+    @property
+    def inertia(self) -> float:
+        """The objective of the final segments, in the scaled space."""
+        return self.result.inertia
+
+    @property
+    def names(self) -> dict[int, str]:
+        return {segment.number: segment.name for segment in self.result.segments}
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided about the data."""
+        return self._rendered(self.result.notes)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to know before relying on the segments."""
+        return self._rendered(self.result.warnings)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The content of `summary.json`."""
+        return summary.summary(self.result)
+
+    @property
+    def sql(self) -> str | None:
+        """The query that reproduces the segments, if they are defined by rules."""
+        return self.result.model.recipe.sql(self.result.model)
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `plot` takes."""
+        from covey.report.charts import chart_names
+
+        return list(chart_names(self.result))
+
+    def plot(self, chart: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw one of `charts`, by default the first, on `ax` or on a new pyplot figure."""
+        from covey.report.charts import draw
+
+        if chart is not None and chart not in self.charts:
+            raise InputError(Text("library.no_chart", name=chart, charts=self.charts))
+        return draw(self.result, chart or self.charts[0], ax)
+
+    def rename(self, names: Mapping[int, str]) -> "Segmentation":
+        """Return a copy with other names for these segment numbers."""
+        if unknown := [number for number in names if number not in self.names]:
+            raise InputError(Text("library.no_segment", unknown=unknown, known=list(self.names)))
+        renamed = Segmentation(self.result.renamed(names))
+        renamed._kind, renamed._index = self._kind, self._index
+        return renamed
+
+    def assign(self, data: Any, **options: Any) -> "Segmentation":
+        """Place new data in these segments."""
+        from covey.library.saved import SavedModel
+
+        return SavedModel(self.result.model).assign(data, **options)
+
+    def save(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write what the command would, and return the paths."""
+        return saving.save(self.result, Path(folder))
+
+    def __repr__(self) -> str:
+        lines = self._rendered([*sentences.answer(self.result), *self.result.warnings])
+        return "\n".join(
+            lines + [f"{s.number}: {s.name} ({s.size:,})" for s in self.result.segments]
+        )
+
+    def _repr_html_(self) -> str:
+        from covey.report.page import notebook_view
+
+        return notebook_view(self.result)
+
+    def _rendered(self, texts: list[Text]) -> list[str]:
+        return [text.render(self.result.language, keywords=True) for text in texts]
+
+
+def delivered(result: Result, data: object) -> Segmentation:
+    """Wrap a result for the caller, saving it first if the options name a folder."""
+    segmentation = Segmentation(result, data)
+    if result.options.out:
+        segmentation.save(result.options.out)
+    return segmentation

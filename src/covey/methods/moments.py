@@ -1,0 +1,43 @@
+"""Counts, means, spreads and ranges per cluster, in a form that can be pooled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from covey.engine.moments import block_moments
+
+
+class Moments(NamedTuple):
+    """Arrays of one shape, whose last axis is the columns."""
+
+    size: np.ndarray
+    mean: np.ndarray
+    squares: np.ndarray
+    """Sum of squared deviations from the mean."""
+    low: np.ndarray
+    high: np.ndarray
+
+    def pooled(self) -> "Moments":
+        """Pool along the first axis."""
+        size = self.size.sum(axis=0)
+        mean = (self.size * self.mean).sum(axis=0) / np.maximum(size, 1)
+        squares = (self.squares + self.size * (self.mean - mean) ** 2).sum(axis=0)
+        return Moments(size, mean, squares, self.low.min(axis=0), self.high.max(axis=0))
+
+    def between(self) -> np.ndarray:
+        """Return each column's sum of squares between the clusters."""
+        return (self.size * (self.mean - self.pooled().mean) ** 2).sum(axis=0)
+
+
+def cluster_moments(X: np.ndarray, labels: np.ndarray, k: int) -> Moments:
+    out = np.zeros((5, k, X.shape[1]))
+    out[3], out[4] = np.inf, -np.inf
+    rows = np.ascontiguousarray(X, np.float64).view()
+    rows.flags.writeable = False  # Read-only or not, one compiled version serves.
+    block_moments(rows, labels.astype(np.int32), out)
+    return Moments(*out)
+
+
+def merged(blocks: Sequence[Moments]) -> Moments:
+    return Moments(*map(np.stack, zip(*blocks, strict=True))).pooled()
