@@ -2,23 +2,32 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import TypeVar
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+MOST_THREADS = 256
 
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def thread_count() -> int:
     """Return how many threads work may use: the limit in force, or the cores open to us."""
+    if limit := _limit.get():
+        return limit
+    granted = os.environ.get("OMP_NUM_THREADS", "")  # joblib and Dask set it in their workers.
+    if granted.isdecimal() and int(granted):
+        return int(granted)
     if sys.platform == "linux":  # A container or a batch queue may grant only some of the cores.
-        return _limit.get() or len(os.sched_getaffinity(0))
-    return _limit.get() or os.cpu_count() or 1
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -33,9 +42,34 @@ def limit_threads(count: int | None) -> Iterator[None]:
 
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Apply `function` to each item on threads. Work inside it stays on its own thread."""
-    work = list(items)
-    count = min(thread_count(), len(work))
-    if count <= 1:
-        return [function(item) for item in work]
-    with ThreadPoolExecutor(count, initializer=_limit.set, initargs=(1,)) as pool:
-        return list(pool.map(function, work))
+    waiting = deque(enumerate(items))
+    if len(waiting) <= 1 or (count := min(thread_count(), len(waiting))) == 1:
+        return [function(item) for _, item in waiting]
+    results: list[Any] = [None] * len(waiting)
+
+    def work() -> None:
+        _limit.set(1)
+        try:
+            while True:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[position] = function(item)
+        finally:
+            waiting.clear()  # After a failure, the other threads stop too.
+
+    helpers = [_pool(os.getpid()).submit(copy_context().run, work) for _ in range(count - 1)]
+    try:
+        copy_context().run(work)
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Return a pool for each process, because a forked child inherits no threads."""
+    return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="covey")
