@@ -1,0 +1,82 @@
+"""Choosing the number of clusters, from Python."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from covey.errors import InputError
+from covey.jobs.options import MAX_K, Metric
+from covey.library.frames import as_kind, kind_of
+from covey.methods import choose_k as method
+from covey.text import Language, Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """How many clusters the data has.
+
+    Attributes
+    ----------
+    k
+        The recommendation; 1 means that there are no natural clusters.
+    table
+        A frame with a row per k tried: its inertia and every index.
+    """
+
+    k: int
+    runner_up: int | None
+    reason: str
+    table: Any = field(repr=False)
+    choice: method.Choice = field(repr=False)
+
+    def plot(self, ax: "Axes | None" = None, lang: Language = "en") -> "Axes":
+        """Draw the elbow and the indices against k."""
+        from covey.report.charts import draw_choice
+
+        return draw_choice(self.choice, ax=ax, language=lang)
+
+
+def choose_k(
+    X: ArrayLike,
+    k_max: int | None = None,
+    *,
+    metric: Metric = "euclidean",
+    random_state: int | None = 0,
+) -> Recommendation:
+    """Recommend a number of clusters for these rows, which are taken as they are: scale them first.
+
+    Without `k_max`, the search goes as far as the data calls for.
+
+    >>> rng = np.random.default_rng(0)
+    >>> choose_k(rng.normal(size=(300, 2)) + np.tile([[0, 0], [9, 0], [0, 9]], (100, 1))).k
+    3
+    """
+    if k_max is not None and not 2 <= k_max <= MAX_K:
+        raise InputError(Text("jobs.range", option="k_max", low=2, high=MAX_K))
+    if metric not in get_args(Metric):
+        wrong = {"option": "metric", "value": str(metric), "allowed": get_args(Metric)}
+        raise InputError(Text("jobs.bad_option", **wrong))
+    choice = method.choose_k(_matrix(X), k_max=k_max, metric=metric, seed=random_state or 0)
+    table = as_kind(pl.DataFrame(choice.table), kind_of(X))
+    reason = choice.reason.render(keywords=True)
+    return Recommendation(choice.k, choice.runner_up, reason, table, choice)
+
+
+def _matrix(X: ArrayLike) -> np.ndarray:
+    try:
+        matrix = np.asarray(X)
+        matrix = matrix if matrix.dtype.kind == "f" else matrix.astype(np.float64)
+    except (TypeError, ValueError):
+        raise InputError(Text("library.not_numbers")) from None
+    matrix = matrix[:, None] if matrix.ndim == 1 else matrix
+    if matrix.ndim != 2 or not matrix.size:
+        raise InputError(Text("library.not_numbers"))
+    if not np.isfinite([matrix.min(), matrix.max()]).all():
+        raise InputError(Text("library.not_finite"))
+    return matrix

@@ -1,0 +1,107 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from covey.jobs.options import JOBS
+
+
+def covey(*words, **keywords):
+    command = [sys.executable, "-m", "covey", *map(str, words)]
+    return subprocess.run(command, capture_output=True, check=False, **keywords)
+
+
+def test_results_go_to_output_and_notes_to_errors(command, shops):
+    shops.write_csv("shops.csv")
+    status, out, err = command("table", "shops.csv", "-k", 4, "--no-report")
+    assert status == 0
+    assert all(shop in out for shop in shops["shop"])
+    assert "Centre: weekly visits = " in out
+    assert "Scaling" in err
+    assert "Scaling" not in out
+    written = {path.name for path in Path("shops-segments").glob("[!.]*")}
+    assert written == {"model.json", "segments.csv", "summary.json"}
+
+
+def test_assign_repeats_the_labels(command, shops):
+    shops.write_csv("shops.csv")
+    command("table", "shops.csv", "--out", "a", "--no-report")
+    assert command("assign", "a/model.json", "shops.csv", "--out", "b", "--no-report")[0] == 0
+    assert Path("b/segments.csv").read_bytes() == Path("a/segments.csv").read_bytes()
+
+
+def test_csv_keeps_numbers_as_typed_and_parquet_holds_their_values(command):
+    Path("a.csv").write_text("name;price\na;1,50\nb;2,5\nc;90,25\n")
+    command("table", "a.csv", "-k", 2, "--no-report", "--out", "a")
+    command("table", "a.csv", "-k", 2, "--no-report", "--out", "b", "--format", "parquet")
+    assert pl.read_csv("a/segments.csv")["price"].to_list() == ["1,50", "2,5", "90,25"]
+    assert pl.read_parquet("b/segments.parquet")["price"].to_list() == [1.5, 2.5, 90.25]
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_demo(command, job):
+    status, _, err = command("demo", job, "--out", "out")
+    assert status == 0
+    assert "generated" in err
+    assert json.loads(Path("out/summary.json").read_text("utf-8"))["k"] > 1
+    assert Path("out/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "words", "message"),
+    [
+        (None, [], "data.csv"),
+        ("", [], "empty|no table|no rows"),
+        ("a,b\n", [], "empty|no table|no rows|no data"),
+        ("name,town\nann,york\nbob,leeds\n", [], "number|numeric"),
+        ("name,x\na,1.5\nb,inf\nc,4\n", [], "inf"),
+        ("name,x\na,0.5\nb,0.5\nc,1\nd,1\n", ["-k", 3], "2 distinct"),
+        ("name,x\na,1.5\nb,4\n", ["-k", 0], "-k must be"),
+        ("name,x\na,1.5\nb,4\n", ["--sclae", "log"], "--scale"),
+        ("name,x\na,1.5\nb,4\n", ["--out", "data.csv"], "data.csv"),
+    ],
+)
+def test_a_fault_gets_status_2_and_one_line(command, content, words, message):
+    if content is not None:
+        Path("data.csv").write_text(content)
+    status, out, err = command("table", "data.csv", *words)
+    said = [line for line in err.splitlines() if not line.endswith("...")]
+    assert (status, out, len(said)) == (2, "", 1)
+    assert any(part in said[0] for part in message.split("|"))
+    assert not Path("data-segments").exists()
+
+
+def test_names_cannot_drive_the_terminal(command):
+    names = ["[bold]", "\x1b[2Jgone", "two\nlines", "{0}"]
+    pl.DataFrame({"name": names, "x": [1.5, 2, 8, 9]}).write_csv("a.csv")
+    out = command("table", "a.csv", "-k", 2, "--no-report")[1]
+    assert r"[bold], \x1b[2Jgone" in out
+    assert r"two\nlines, {0}" in out
+
+
+def test_standard_input_and_a_console_without_chinese(tmp_path):
+    data = "省份,收入\n北京,9.5\n上海,9\n甘肃,2\n青海,2.5\n".encode("gbk")
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    words = ["table", "-", "-k", 2, "--no-report", "--out", tmp_path]
+    assert covey(*words, input=data, env=environment).returncode == 0
+    assert pl.read_csv(tmp_path / "segments.csv")["省份"][0] == "北京"
+
+
+def test_help_loads_nothing_heavy():
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imports = covey("table", "--help", env=environment).stderr.decode().split()
+    assert "cyclopts" in imports
+    assert not any(name in imports for name in ("numpy", "polars", "numba", "matplotlib"))
+
+
+@pytest.mark.parametrize("name", [*JOBS, "assign", "demo", "serve"])
+def test_each_help_has_an_example(command, name):
+    assert f"Example: covey {name}" in command(name, "--help")[1]
+
+
+def test_version(command):
+    assert command("--version")[1].startswith("covey 0.")
