@@ -39,4 +39,21 @@ def save(result: Result, folder: str | os.PathLike[str]) -> list[Path]:
 
 
 def _report_writers(result: Result) -> dict[str, Writer]:
-    return {}
+    # Imported here to spare a run without a report the time.
+    from covey.report.charts import all_charts
+    from covey.report.drawing.svg import svg_file
+    from covey.report.page import page
+    from covey.report.workbook import write_workbook
+
+    charts, kind = all_charts(result), result.options.figures
+    writers: dict[str, Writer] = {
+        "report.html": partial(Path.write_bytes, data=page(result, charts).encode()),
+        "segments.xlsx": partial(write_workbook, result),
+    }
+    for name, chart in charts.items():
+        writers[f"figures/{name}.svg"] = partial(Path.write_bytes, data=svg_file(chart).encode())
+        if kind != "svg":
+            from covey.report.drawing.axes import export
+
+            writers[f"figures/{name}.{kind}"] = partial(export, chart)
+    return writers

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from covey.jobs.result import Result, Segment
 from covey.methods.stability import STABLE
+from covey.report.contrasts import by_separation
 from covey.report.hooks import revised
 from covey.text import Text
 
@@ -41,11 +40,6 @@ def percent(share: float) -> str:
 def shortened(text: str, length: int = 60) -> str:
     """Bound a user's text, which may be a whole paragraph."""
     return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def by_separation(result: Result) -> list[int]:
-    """Return the columns' positions, those that set the segments apart best first."""
-    return np.argsort(-np.nan_to_num(result.separation), kind="stable").tolist()
 
 
 def _division(result: Result) -> Iterator[Text]:

@@ -1,8 +1,10 @@
 """The result as frames, for the library and the workbook. Column names are not translated."""
 
+import numpy as np
 import polars as pl
 
 from covey.jobs.result import Result
+from covey.jobs.table.recipe import Recipe as TableRecipe
 from covey.report.hooks import revised
 
 
@@ -18,12 +20,29 @@ def profiles(result: Result) -> pl.DataFrame:
     return revised("profiles", result, beside(frame, result.columns, means))
 
 
+def centres(result: Result) -> np.ndarray | None:
+    """Return the centres in original units, for the job whose scaling can be undone.
+
+    They differ from the means with logarithms, ranks, memberships or another distance.
+    """
+    recipe = result.model.recipe
+    if not isinstance(recipe, TableRecipe):
+        return None
+    return recipe.scaler.inverse(np.array([segment.center for segment in result.segments]))
+
+
+def coordinate_names(result: Result) -> list[str]:
+    if result.job != "curves":
+        return result.columns
+    return [f"coordinate_{j + 1}" for j in range(len(result.segments[0].center))]
+
+
 def identities(result: Result) -> pl.DataFrame:
     rows = [(segment.number, segment.name) for segment in result.segments]
     return pl.DataFrame(rows, {"segment": pl.Int32, "segment_name": pl.String}, orient="row")
 
 
-def beside(frame: pl.DataFrame, names: list[str], rows: list) -> pl.DataFrame:
+def beside(frame: pl.DataFrame, names: list[str], rows: list | np.ndarray) -> pl.DataFrame:
     """Add columns that the user named; one called like ours, such as "size", gets "_input"."""
     columns = frame.to_dict()
     for name, values in zip(names, zip(*rows, strict=True), strict=True):

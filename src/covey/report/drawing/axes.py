@@ -29,12 +29,16 @@ def export(chart: Chart, path: Path) -> None:
 
 def draw_chart(chart: Chart, where: Axes | Figure | None = None) -> Axes:
     """Draw on given axes, or size and fill a figure. Several panels become inset axes."""
+    if where is None:
+        from matplotlib import pyplot  # Only its figures show in a notebook or a window.
+
+        where = pyplot.figure()
     if isinstance(where, Axes):
         box, dpi = where.get_window_extent(), where.figure.dpi
         width, height = (side * _PIXELS_PER_INCH / dpi for side in box.size)
         ax, laid = where, sheet(chart, width, height)
     else:
-        figure, laid = where or Figure(), sheet(chart)
+        figure, laid = where, sheet(chart)
         figure.set_size_inches(laid.width / _PIXELS_PER_INCH, laid.height / _PIXELS_PER_INCH)
         figure.set_layout_engine("none")
         whole = _bounds(laid, *laid.plots[0]) if len(laid.plots) == 1 else (0, 0, 1, 1)

@@ -38,7 +38,9 @@ class _Floor:
         return spots[free[0]]
 
 
-def placed(badges: list[Badges], names: list[Names], frame: Frame) -> Iterator[Line | Dots | Labels]:
+def placed(
+    badges: list[Badges], names: list[Names], frame: Frame
+) -> Iterator[Line | Dots | Labels]:
     """Yield plain marks in which no text overlaps another, or a named point."""
 
     def pixels(mark: Badges | Names) -> np.ndarray:

@@ -95,7 +95,9 @@ def plot(panel: Panel, width: float) -> Plot:
             x, y = x.widened(per_unit), y.widened(per_unit)
     x_ticks = [(at, fitted(label, width / 3)) for at, label in _ticks(panel.x, x, 70)]
     x_ticks = thinned(x_ticks, x.pixels_per_unit, lambda label: text_width(label) + 8)
-    x_ticks = [(at, s) for at, s in x_ticks if abs(x(at) - width / 2) <= (width - text_width(s)) / 2]
+    x_ticks = [
+        (at, s) for at, s in x_ticks if abs(x(at) - width / 2) <= (width - text_width(s)) / 2
+    ]
     y_ticks = [(at, label) for at, label in y_ticks if y.covers(at)]
     frame = Frame(x, y)
     return Plot(

@@ -45,8 +45,12 @@ def _svg(width: float, height: float, title: str, parts: list[str], attribute: s
 
 def _plot(plot: Plot) -> Iterator[str]:
     x, y = plot.frame.x, plot.frame.y
-    grid = [f"M{x(at):.1f} {y.start:.1f}V{y.end:.1f}" for at, _ in plot.x.ticks or [] if plot.x.grid]
-    grid += [f"M{x.start:.1f} {y(at):.1f}H{x.end:.1f}" for at, _ in plot.y.ticks or [] if plot.y.grid]
+    grid = [
+        f"M{x(at):.1f} {y.start:.1f}V{y.end:.1f}" for at, _ in plot.x.ticks or [] if plot.x.grid
+    ]
+    grid += [
+        f"M{x.start:.1f} {y(at):.1f}H{x.end:.1f}" for at, _ in plot.y.ticks or [] if plot.y.grid
+    ]
     yield f'<path d="{"".join(grid)}" stroke="{GRID}"/>'
     if plot.x.ticks:
         yield f'<path d="M{x.start:.1f} {y.start:.1f}H{x.end:.1f}" stroke="{FAINT}"/>'

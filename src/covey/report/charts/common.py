@@ -1,0 +1,38 @@
+"""What several charts share."""
+
+from covey.jobs.result import Result, Segment
+from covey.report.drawing.chart import Axis
+from covey.report.drawing.colors import PALETTE, color_of
+from covey.report.sentences import shortened
+from covey.text import Language, Text
+
+
+def words(language: Language, key: str, **values: object) -> str:
+    return Text(f"charts.{key}", **values).render(language)
+
+
+def joined(language: Language, *sentences: str) -> str:
+    return ("" if language == "zh" else " ").join(filter(None, sentences))
+
+
+def label_of(segment: Segment) -> str:
+    return f"{segment.number} · {shortened(segment.name)}"
+
+
+def legend_of(segments: list[Segment]) -> list[tuple[str, str]]:
+    """Return no legend where colours repeat, as it could not tell segments apart."""
+    entries = [(color_of(segment.number), label_of(segment)) for segment in segments]
+    return entries if len(segments) <= len(PALETTE) else []
+
+
+def largest(result: Result, most: int) -> tuple[list[Segment], str]:
+    """Return up to `most` segments that have members, by number, and a remark if there are more."""
+    filled = [segment for segment in result.segments if segment.size]
+    kept = sorted(sorted(filled, key=lambda s: -s.size)[:most], key=lambda s: s.number)
+    more = len(kept) < len(filled)
+    return kept, words(result.language, "largest_only", n=most, k=result.k) if more else ""
+
+
+def rows_axis(labels: list[str], label: str = "") -> Axis:
+    """Return an axis with row i, one unit high, centred on i and counted from the top."""
+    return Axis(label, (len(labels) - 0.5, -0.5), list(enumerate(labels)), grid=False)

@@ -1,0 +1,95 @@
+"""Each column's distribution, with a row per segment on one shared axis."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from covey.jobs.batch import Floats
+from covey.jobs.result import Result, Segment
+from covey.report.charts.common import joined, largest, legend_of, words
+from covey.report.contrasts import leading_columns
+from covey.report.drawing.chart import Area, Axis, Boxes, Chart, Dots, Line, Mark, Panel
+from covey.report.drawing.colors import color_of
+from covey.text import number
+
+_MOST = 12
+_FEW = 20
+"""Fewer members are drawn as dots, since a smooth curve would be invented."""
+_LEVELS = 12
+"""A column with no more distinct values is drawn as bars."""
+_SKEWED = 15
+"""Past this ratio of the largest value to the median, a linear axis would show only outliers."""
+_HEIGHT = 0.85
+_GRID = 64
+
+
+def densities(result: Result) -> Chart:
+    segments, remark = largest(result, _MOST)
+    columns, language = leading_columns(result, _MOST), result.language
+    panels = [_panel(result, segments, j) for j in columns]
+    caption = joined(
+        language,
+        words(language, "densities_caption"),
+        words(language, "densities_dots") if any(s.size < _FEW for s in segments) else "",
+        remark,
+        words(language, "leading_only", n=_MOST) if len(result.columns) > _MOST else "",
+    )
+    across = 2 if len(panels) in (2, 4) else min(len(panels), 3)
+    return Chart(words(language, "densities"), panels, caption, legend_of(segments), across)
+
+
+def _panel(result: Result, segments: list[Segment], j: int) -> Panel:
+    values, x = result.sample.values[:, j], Axis()
+    known = np.isfinite(values)
+    levels = np.unique(values[known])
+    title = result.columns[j]
+    if len(levels) > _LEVELS and levels[0] >= 0:
+        typical = np.median(values[values > 0])
+        if levels[-1] > _SKEWED * typical:
+            values, ticks = _logarithmic(values, levels)
+            x, title = Axis(ticks=ticks), words(result.language, "log_scale", column=title)
+    marks: list[Mark] = []
+    for row, segment in enumerate(segments):
+        own = values[known & (result.sample.segments == segment.number)]
+        marks += _distribution(own, levels, row, color_of(segment.number))
+    ticks = [(row, str(segment.number)) for row, segment in enumerate(segments)]
+    y = Axis(limits=(len(segments) - 0.7, -1), ticks=ticks)
+    return Panel(marks, x, y, title, height=70 + len(segments) * (32 if len(segments) < 7 else 22))
+
+
+def _logarithmic(values: Floats, levels: Floats) -> tuple[Floats, list[tuple[float, str]]]:
+    """Return positions and ticks. Zero, if it occurs, stands one step below the least power."""
+    powers = np.log10(levels[levels > 0][[0, -1]])
+    first, last = int(np.floor(powers[0])), int(np.ceil(powers[1]))
+    factors = (1, 3) if last - first <= 2 else (1,)
+    marked = [f * 10.0**power for power in range(first, last + 1) for f in factors]
+    ticks = [(first - 1.0, "0")] * bool(levels[0] == 0)
+    ticks += [(float(np.log10(value)), number(value)) for value in marked]
+    return np.log10(np.where(values == 0, 10.0 ** (first - 1), values)), ticks
+
+
+def _distribution(values: Floats, levels: Floats, row: int, color: str) -> Iterator[Mark]:
+    if len(values) and 1 < len(levels) <= _LEVELS and len(values) >= _FEW:
+        at, counts = np.unique(values, return_counts=True)
+        half = np.clip(np.diff(levels).min() / 3, np.ptp(levels) / 200, np.ptp(levels) / 20)
+        yield Boxes(at - half, at + half, row, row - _HEIGHT * counts / counts.max(), color, 0.8)
+    elif len(values) < _FEW or values.min() == values.max():
+        yield Dots(values[:_FEW], np.full(len(values[:_FEW]), row), color, 7, 0.7)
+    else:
+        x, density = _density(values)
+        top = row - _HEIGHT * density / density.max()
+        yield Area(x, np.full(len(x), row), top, color, 0.45)
+        yield Line(x, top, color, 1.3)
+
+
+def _density(values: Floats) -> tuple[Floats, Floats]:
+    """Return a Gaussian kernel estimate, cut off where the values end."""
+    low, lower, upper, high = np.quantile(values, [0, 0.25, 0.75, 1])
+    shares = (values - low) / (high - low)
+    spread = min(shares.std(), (upper - lower) / (high - low) / 1.34)
+    bandwidth = max(0.9 * spread * len(values) ** -0.2, 1 / _GRID)  # Silverman's rule.
+    counts = np.bincount(np.rint(shares * _GRID).astype(np.intp), minlength=_GRID + 1)
+    grid = np.linspace(0, 1, _GRID + 1)
+    return low + grid * (high - low), np.exp(
+        -0.5 * ((grid[:, None] - grid) / bandwidth) ** 2
+    ) @ counts

@@ -1,0 +1,49 @@
+"""How the segments' means differ from the whole, and how to write them side by side."""
+
+import math
+
+import numpy as np
+
+from covey.jobs.batch import Floats
+from covey.jobs.result import Result, Segment
+from covey.text import number
+
+FULL_SHADE = 2
+"""Standard deviations from the overall mean at which a heat map's colour is strongest."""
+
+
+def contrasts(result: Result, segment: Segment) -> Floats:
+    """Return the segment's means in standard deviations from the overall means."""
+    overall = result.overall
+    return (segment.profile.mean - overall.mean) / np.where(overall.std > 0, overall.std, np.inf)
+
+
+def by_separation(result: Result) -> list[int]:
+    """Return the columns' positions, those that set the segments apart best first."""
+    return np.argsort(-np.nan_to_num(result.separation), kind="stable").tolist()
+
+
+def leading_columns(result: Result, most: int) -> list[int]:
+    """Return the positions of the columns that separate best, in the order of the data."""
+    return sorted(by_separation(result)[:most])
+
+
+def spelled(values: Floats | list[float]) -> list[str]:
+    """Write comparable values with the same decimals, enough of them to show the differences.
+
+    >>> spelled([1204.31, 87.6]), spelled([0.5, 0.25]), spelled([1000.01, 1000.04]), spelled([3, 4])
+    (['1,204', '88'], ['0.50', '0.25'], ['1,000.01', '1,000.04'], ['3', '4'])
+    """
+    values = np.asarray(values, float)
+    known = values[np.isfinite(values)]
+    size = float(abs(known).max(initial=0))
+    if not 1e-4 <= size < 1e15:
+        return [number(value) for value in values]
+    typical = float(np.median(abs(known[known != 0])))
+    # Three digits of a typical value, and two of the range unless that is rounding error.
+    spread = float(np.ptp(known)) if np.ptp(known) > 1e-9 * size else typical
+    decimals = max(2 - math.floor(math.log10(typical)), 1 - math.floor(math.log10(spread)))
+    decimals = min(max(decimals, 0), 10)
+    while decimals and np.array_equal(known.round(decimals - 1), known.round(decimals)):
+        decimals -= 1
+    return [f"{x:z,.{decimals}f}" if math.isfinite(x) else "–" for x in values.tolist()]

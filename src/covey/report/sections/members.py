@@ -1,0 +1,83 @@
+"""Lists of items: those that stand out, and everyone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from covey.jobs.result import Member, Result
+from covey.report.blocks import Block, Cell, Figures, Grid, Tag, Words
+from covey.report.contrasts import leading_columns, spelled
+from covey.report.sentences import items
+from covey.text import Text
+
+_LISTED = 2000
+_COLUMNS = 5
+
+
+def unusual(result: Result) -> Iterator[Block]:
+    if result.far:
+        yield _singled_out(result, "far", result.far, result.n_far)
+    if result.borderline:
+        yield _singled_out(result, "borderline", result.borderline, result.n_borderline)
+
+
+def members(result: Result) -> Iterator[Block]:
+    sample, columns = result.sample, leading_columns(result, _COLUMNS)
+    rows = _most_typical(result)
+    names = {s.number: Tag(s.number, s.name) for s in result.segments}
+    header = [_id_header(result), Text("page.segment"), *(result.columns[j] for j in columns)]
+    cells: list[list] = [[sample.ids[row] for row in rows]]
+    cells.append([names[number] for number in sample.segments[rows].tolist()])
+    cells += [list(map(Figures, spelled(sample.values[rows, j]))) for j in columns]
+    if sample.memberships is not None:
+        header.append(Text("page.membership"))
+        cells.append([Figures(f"{x:.2f}") for x in sample.memberships[rows].max(axis=1)])
+    file = f"segments.{result.options.format}"
+    key = "page.members_all" if len(rows) == result.n_used else "page.members_some"
+    note = Text(key, n=len(rows), items=items(result, result.n_used), file=file)
+    yield Grid(header, list(zip(*cells, strict=True)), note=note, searchable=True)
+
+
+def _most_typical(result: Result) -> np.ndarray:
+    """Return rows of the sample by segment, nearest first; if too many, as many from each."""
+    sample = result.sample
+    order = np.lexsort((sample.distances, sample.segments))
+    segments = sample.segments[order]
+    ranks = np.arange(len(order)) - np.searchsorted(segments, segments)
+    return order[np.sort(np.argsort(ranks, kind="stable")[:_LISTED])]
+
+
+def _singled_out(result: Result, kind: str, listed: list[Member], count: int) -> Grid:
+    header = [_id_header(result), Text("page.segment"), Text("page.distance")]
+    cells: list[list[Cell]] = [
+        [member.id for member in listed],
+        [Tag(member.segment) for member in listed],
+        [member.distance for member in listed],
+    ]
+    if kind == "borderline":
+        header += [Text("page.next_segment"), Text("page.next_distance")]
+        cells.append([Tag(member.other_segment) for member in listed])
+        cells.append([member.other_distance for member in listed])
+    else:
+        scores = np.array([member.values for member in listed]) - result.overall.mean
+        scores = np.nan_to_num(
+            scores / np.where(result.overall.std > 0, result.overall.std, np.inf)
+        )
+        header.append(Text("page.oddest"))
+        cells.append([_oddest(result, *pair) for pair in zip(listed, scores, strict=True)])
+    note: Words = Text(f"page.{kind}_note")
+    if len(listed) < count:
+        note = Text("page.first_of", note=note, n=len(listed), column=f"segment_{kind}")
+    title = Text(f"page.{kind}", items=items(result, count))
+    return Grid(header, list(zip(*cells, strict=True)), title, note, folded=len(listed) > 10)
+
+
+def _oddest(result: Result, member: Member, scores: np.ndarray) -> Text:
+    j = int(abs(scores).argmax())
+    own, overall = spelled([member.values[j], result.overall.mean[j]])
+    key = "page.above" if scores[j] > 0 else "page.below"
+    return Text(key, column=result.columns[j], own=own, overall=overall)
+
+
+def _id_header(result: Result) -> Words:
+    return result.model.recipe.id_column or Text("page.row")
