@@ -6,6 +6,7 @@ precision. Arrays must be C-contiguous, and are addressed by flat position, with
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -19,11 +20,11 @@ _INT = ir.IntType(32)
 
 
 class Vector(types.Type):
-    """The numba type of `VECTOR_BYTES` bytes of floats."""
+    """The numba type of a few floats: `VECTOR_BYTES` bytes of them, unless `lanes` is given."""
 
-    def __init__(self, dtype: Any) -> None:
-        self.dtype, self.lanes = dtype, 8 * VECTOR_BYTES // dtype.bitwidth
-        super().__init__(f"Vector({dtype})")
+    def __init__(self, dtype: Any, lanes: int | None = None) -> None:
+        self.dtype, self.lanes = dtype, lanes or 8 * VECTOR_BYTES // dtype.bitwidth
+        super().__init__(f"Vector({dtype} x {self.lanes})")
 
 
 @register_model(Vector)
@@ -64,6 +65,10 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(
         cgutils.get_or_insert_function(builder.module, signature, full_name), values
     )
+
+
+def _choose(comparison: str, builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any, item: Any) -> Any:
@@ -115,6 +120,19 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 
 @intrinsic
+def load_doubles(_: Any, array: Any, position: Any) -> Any:
+    """Like `load`, but widened to float64."""
+    wide = Vector(types.float64)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        kind = context.get_value_type(Vector(array.dtype, wide.lanes))
+        value = builder.load(_address(context, builder, array, *values, kind), align=4)
+        return builder.fpext(value, context.get_value_type(wide))
+
+    return wide(array, types.intp), emit
+
+
+@intrinsic
 def store(_: Any, array: Any, position: Any, vector: Any) -> Any:
     """Write a vector at a flat position of the array."""
 
@@ -122,20 +140,20 @@ def store(_: Any, array: Any, position: Any, vector: Any) -> Any:
         address = _address(context, builder, array, values[0], values[1], values[2].type)
         builder.store(values[2], address, align=4)
 
-    return types.void(array, types.intp, Vector(array.dtype)), emit
+    return types.void(array, types.intp, Vector(array.dtype, vector.lanes)), emit
 
 
 @intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
     """Return `a if a < b else b` in each lane."""
-    emit = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+    emit = _lanewise(partial(_choose, "<"))
     return _first_vector(a, b)(a, b), emit  # type: ignore[misc]
 
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
     """Return `a if a > b else b` in each lane."""
-    emit = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+    emit = _lanewise(partial(_choose, ">"))
     return _first_vector(a, b)(a, b), emit  # type: ignore[misc]
 
 
@@ -171,15 +189,90 @@ def sqrt(_: Any, vector: Any) -> Any:
     return vector(vector), _lanewise(lambda builder, value: _call(builder, "sqrt", value))
 
 
+def _fold(builder: Any, value: Any, join: Callable[[Any, Any], Any]) -> Any:
+    """Join a vector's halves until one float64 is left."""
+    value = builder.fpext(value, ir.VectorType(ir.DoubleType(), value.type.count))
+    while (half := value.type.count // 2) > 0:
+        picks = (ir.VectorType(_INT, half)(list(range(s, s + half))) for s in (0, half))
+        value = join(*(builder.shuffle_vector(value, value, pick) for pick in picks))
+    return builder.extract_element(value, _INT(0))
+
+
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     """Return the sum of the lanes as a float64, always added in the same order."""
+    return types.float64(vector), _lanewise(lambda builder, v: _fold(builder, v, builder.fadd))
 
-    def add_halves(builder: Any, value: Any) -> Any:
-        value = builder.fpext(value, ir.VectorType(ir.DoubleType(), vector.lanes))
-        while (half := value.type.count // 2) > 0:
-            picks = (ir.VectorType(_INT, half)(list(range(s, s + half))) for s in (0, half))
-            value = builder.fadd(*(builder.shuffle_vector(value, value, pick) for pick in picks))
-        return builder.extract_element(value, _INT(0))
 
-    return types.float64(vector), _lanewise(add_halves)
+@intrinsic
+def largest(_: Any, vector: Any) -> Any:
+    """Return the largest lane as a float64."""
+    emit = _lanewise(lambda builder, v: _fold(builder, v, partial(_choose, ">", builder)))
+    return types.float64(vector), emit
+
+
+@intrinsic
+def eight_items(_: Any, array: Any, position: Any) -> Any:
+    """Return the items that start at a flat position, as a tuple."""
+    result = types.UniTuple(array.dtype, 8)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values, context.get_value_type(result))
+        return builder.load(address)
+
+    return result(array, types.intp), emit
+
+
+@intrinsic
+def splat_eight(_: Any, like: Any, number: Any) -> Any:
+    """Like `splat`, with eight lanes at either precision, to go with `transpose`."""
+    vector = Vector(like.dtype, 8)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _as_vector(context, builder, values[1], number, vector)
+
+    return vector(like, number), emit
+
+
+@intrinsic
+def transpose(_: Any, rows: Any) -> Any:
+    """Turn a tuple of eight vectors into a tuple with one vector of eight lanes for each lane."""
+    width = rows.dtype.lanes
+    result = types.UniTuple(Vector(rows.dtype.dtype, 8), width)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        def shuffle(a: Any, b: Any, picks: list[int]) -> Any:
+            return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(picks))(picks))
+
+        vectors, step = cgutils.unpack_tuple(builder, values[0]), 1
+        while step < width:  # Swap the off-diagonal corners of ever larger squares.
+            low = [i - step + width if i & step else i for i in range(width)]
+            for row in (row for row in range(8) if not row & step):
+                a, b = vectors[row], vectors[row + step]
+                vectors[row] = shuffle(a, b, low)
+                vectors[row + step] = shuffle(a, b, [i + step for i in low])
+            step *= 2
+        if width == 4:
+            vectors = [shuffle(vectors[i], vectors[i + 4], list(range(8))) for i in range(4)]
+        return context.make_tuple(builder, result, vectors)
+
+    return result(rows), emit
+
+
+@intrinsic(prefer_literal=True)
+def scratch(_: Any, like: Any, size: Any) -> Any:
+    """Return an unset array on the stack, of a constant size and with the items of `like`."""
+    kind = types.Array(like.dtype, 1, "C")
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        item = context.get_data_type(like.dtype)
+        memory = cgutils.alloca_once(builder, item, size=size.literal_value)
+        memory.align = VECTOR_BYTES
+        array, step = context.make_array(kind)(context, builder), context.get_abi_sizeof(item)
+        length, stride = (context.get_constant(types.intp, n) for n in (size.literal_value, step))
+        context.populate_array(
+            array, data=memory, shape=[length], strides=[stride], itemsize=stride, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(like, size), emit

@@ -1,27 +1,62 @@
 """Distances from rows to centres, and the centres of given clusters."""
 
-from typing import Literal
-
 import numpy as np
 
-Metric = Literal["euclidean", "manhattan", "chebyshev", "cosine"]
+from covey.engine import medians as median_kernels
+from covey.engine import nearest as kernels
+from covey.engine.sweep import add_rows
+from covey.engine.threads import thread_map
+from covey.methods.rows import (
+    KERNEL_METRIC,
+    NOT_WANTED,
+    Metric,
+    as_floats,
+    float_type,
+    as_weights,
+    refuse_values,
+    slices,
+    unit_rows,
+    variance,
+)
+
+__all__ = ["Metric", "centers_of", "distances", "nearest", "nearest_labels"]
 
 
 def distances(X: np.ndarray, centers: np.ndarray, metric: Metric = "euclidean") -> np.ndarray:
-    """Return the distance, not squared, from each row to each centre, with shape (n, k)."""
-    if metric == "cosine":
-        return distances(_unit(X), _unit(centers)) ** 2 / 2
-    order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf}[metric]
-    return np.stack([np.linalg.norm(X - center, order, axis=1) for center in centers], axis=1)
+    """Return the distance, not squared, from each row to each centre, with shape (n, k).
+
+    >>> distances(np.array([[0.0, 0.0]]), np.array([[3.0, 4.0], [1.0, 0.0]]))
+    array([[5., 1.]])
+    """
+    dtype, panels = _panels(X, centers, metric)
+    table: np.ndarray = np.empty((len(X), len(centers)), dtype)
+
+    def fill(part: slice) -> None:
+        rows, out = as_floats(X[part], metric, dtype), table[part]
+        kernels.cost_table(rows, panels, KERNEL_METRIC[metric], metric == "euclidean", out)
+        if not np.isfinite(rows if metric == "chebyshev" else out[:, 0]).all():
+            if dtype is np.float64:
+                raise refuse_values(X)
+            out[:] = distances(_widened(X, part), centers, metric)
+        if metric == "cosine":
+            out /= 2
+            out[~rows.any(axis=1)] = 1
+
+    thread_map(fill, slices(X, _effort(X, centers)))
+    return table
 
 
 def nearest(
     X: np.ndarray, centers: np.ndarray, metric: Metric = "euclidean"
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's nearest centre, and its term of the objective (squared if Euclidean)."""
-    table = distances(X, centers, metric)
-    power = 2 if metric == "euclidean" else 1
-    return table.argmin(axis=1).astype(np.int32), table.min(axis=1) ** power
+    costs = np.empty(len(X))
+    return _assign(X, centers, metric, costs), costs
+
+
+def nearest_labels(X: np.ndarray, centers: np.ndarray, metric: Metric = "euclidean") -> np.ndarray:
+    """Return each row's nearest centre; of several equally near, the first."""
+    return _assign(X, centers, metric, NOT_WANTED)
 
 
 def centers_of(
@@ -31,19 +66,83 @@ def centers_of(
     metric: Metric = "euclidean",
     weights: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Return the centre of each cluster; that of an empty one is NaN."""
-    weights = np.ones(len(X)) if weights is None else weights
-    X = _unit(X) if metric == "cosine" else X
+    """Return the centre of each cluster; that of an empty one is NaN.
+
+    It is the median for Manhattan, the mean direction for cosine, and otherwise the mean.
+    """
+    if len(labels) != len(X) or (len(X) and not 0 <= labels.min() <= labels.max() < k):
+        raise ValueError(f"Each of the {len(X)} rows needs a label from 0 to {k - 1}.")
+    rows, shares = as_floats(X, metric, float_type(X)), as_weights(weights, len(X))
+    if metric == "manhattan":
+        return medians(rows, shares, labels.astype(np.int32), k)
+    sums = cluster_sums(rows, shares, labels.astype(np.int32), k)
+    means = sums[:, :-1] / np.where(sums[:, -1:] > 0, sums[:, -1:], np.nan)
+    return (unit_rows(means) if metric == "cosine" else means).astype(rows.dtype)
+
+
+def cluster_sums(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Return the weighted sum of each cluster of kernel rows, with its weight in a last column."""
+    sums = np.zeros((k, X.shape[1] + 1))
+    add_rows(X, weights, labels, sums)
+    return sums
+
+
+def medians(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Return the medians of each cluster of kernel rows; those of an empty one are NaN."""
+    ends, members = np.zeros(k, np.intp), np.empty(len(X), np.uint64)
+    median_kernels.sort_by_label(labels, ends, members)
     centers = np.full((k, X.shape[1]), np.nan, X.dtype)
-    for cluster in np.unique(labels):
-        rows, share = X[labels == cluster], weights[labels == cluster]
-        if metric == "manhattan":
-            centers[cluster] = np.quantile(rows, 0.5, axis=0, weights=share, method="inverted_cdf")
-        else:
-            centers[cluster] = np.average(rows, axis=0, weights=share)
-    return _unit(centers) if metric == "cosine" else centers
+
+    def fill(c: int) -> None:
+        own = members[ends[c - 1] if c else 0 : ends[c]]
+        median_kernels.medians(X, weights, own, np.empty((2, len(own))), centers[c])
+
+    list((thread_map if X.size > 20_000 else map)(fill, range(k)))
+    return centers
 
 
-def _unit(X: np.ndarray) -> np.ndarray:
-    norms = np.linalg.norm(X, axis=1, keepdims=True)
-    return X / np.where(norms > 0, norms, 1)
+def _assign(X: np.ndarray, centers: np.ndarray, metric: Metric, costs: np.ndarray) -> np.ndarray:
+    dtype, panels = _panels(X, centers, metric)
+    labels, code = np.empty(len(X), np.int32), KERNEL_METRIC[metric]
+
+    def fill(part: slice) -> None:
+        rows, out = as_floats(X[part], metric, dtype), costs[part]
+        finite = kernels.assign(rows, panels, len(centers), code, labels[part], out, NOT_WANTED)
+        if not finite or (metric == "chebyshev" and variance(rows) == np.inf):  # max skips NaN.
+            if dtype is np.float64:
+                raise refuse_values(X)
+            labels[part] = _assign(_widened(X, part), centers, metric, out)
+        if metric == "cosine":
+            blank = ~rows.any(axis=1)  # With no direction, these are equally far from all.
+            labels[part][blank] = 0
+            if len(out):
+                out[:] = np.where(blank, 1, out / 2)
+
+    thread_map(fill, slices(X, _effort(X, centers)))
+    return labels
+
+
+def _panels(X: np.ndarray, centers: np.ndarray, metric: Metric) -> tuple[type, np.ndarray]:
+    """Return the precision to work in, and the centres laid out for kernels."""
+    if X.ndim != 2 or centers.ndim != 2 or X.shape[1] != centers.shape[1] or not centers.size:
+        raise ValueError(f"Rows of shape {X.shape} do not fit centers of shape {centers.shape}.")
+    dtype = float_type(X)
+    if dtype is np.float32 and abs(centers).max() < 1e-10:  # Squares would underflow.
+        dtype = np.float64
+    ready: np.ndarray = np.array(
+        unit_rows(centers) if metric == "cosine" else centers, dtype, order="C"
+    )
+    panels = kernels.empty_panels(len(ready), ready)
+    kernels.lay_out(ready, len(ready), panels)
+    return dtype, panels
+
+
+def _widened(X: np.ndarray, part: slice) -> np.ndarray:
+    """Return float32 rows whose squares overflow as float64, unless the values are at fault."""
+    if not np.isfinite(X[part]).all():
+        raise refuse_values(X)
+    return X[part].astype(float)
+
+
+def _effort(X: np.ndarray, centers: np.ndarray) -> int:
+    return 1 + len(centers) * (X.shape[1] + 4) // (16 * X.shape[1])

@@ -1,12 +1,27 @@
-"""k-means: the best of several starts."""
+"""k-means: a search for the best centres, on a sample if need be, then exact passes on all rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from covey.engine.chunks import Chunks
-from covey.methods.distances import Metric, centers_of, nearest
+from covey.engine.threads import thread_map
+from covey.methods.distances import nearest
+from covey.methods.kmeans_search import Found, Search, draw
+from covey.methods.lloyd import Algorithm, Lloyd
+from covey.methods.rows import (
+    NO_WEIGHTS,
+    Metric,
+    Rows,
+    as_floats,
+    as_weights,
+    float_type,
+    frozen,
+    refuse_values,
+    variance,
+)
 
 __all__ = ["Clustering", "Metric", "kmeans", "kmeans_path"]
 
@@ -32,22 +47,56 @@ def kmeans(
     n_init: int | Literal["auto"] = "auto",
     max_iter: int = 300,
     tol: float = 1e-4,
-    algorithm: str = "auto",
+    algorithm: Algorithm = "auto",
     seed: int = 0,
 ) -> Clustering:
     """Cluster the rows; clusters are numbered from the largest, unless centres are given."""
-    rows = np.concatenate(list(X)) if isinstance(X, Chunks) else X
-    share = np.ones(len(rows)) if weights is None else weights
+    X = np.concatenate(list(X)) if isinstance(X, Chunks) else X
+    rows = Rows(as_floats(X, metric, float_type(X)), as_weights(weights, len(X)), metric)
+    spread = variance(rows.X)
+    if spread == np.inf:
+        raise refuse_values(X)
+    k = int(k)
     if not isinstance(init, str):
-        return _lloyd(rows, share, init, metric, max_iter)
-    rng = np.random.default_rng(seed)
-    count = n_init if n_init != "auto" else 30 if len(rows) < 200 else 2
-    starts = (_seed(rows, share, k, metric, rng) for _ in range(count))
-    best = min((_lloyd(rows, share, c, metric, max_iter) for c in starts), key=lambda r: r.inertia)
-    sizes = np.bincount(best.labels, share, k)
-    best.centers = best.centers[np.lexsort((*best.centers.T[::-1], -sizes))]
-    best.labels = nearest(rows, best.centers, metric)[0]
-    return best
+        lloyd = Lloyd(rows, k, algorithm)
+        n_iter, converged = lloyd.run(
+            as_floats(np.asarray(init), metric, rows.X.dtype), max_iter, tol * spread
+        )
+        return _result(lloyd, n_iter, converged)
+    return _searched(rows, k, None, np.random.default_rng(seed), algorithm, max_iter, tol, n_init)
+
+
+def _result(lloyd, n_iter, converged):
+    inertia = lloyd.inertia() / (2 if lloyd.rows.metric == "cosine" else 1)
+    return Clustering(lloyd.centers.copy(), lloyd.state.labels, inertia, n_iter, converged)
+
+
+def _searched(rows, k, given, rng, algorithm="auto", max_iter=300, tol=1e-4, n_init="auto"):
+    size = S[0] + S[1] * k
+    sample = rows
+    if len(rows.X) > 1.5 * size:
+        rough = given
+        if rough is None:
+            picks = rng.integers(len(rows.X), size=size // 4)
+            rough = Search(
+                Rows(frozen(rows.X[picks]), NO_WEIGHTS, rows.metric), min(k, 8), rng, "lloyd", 1
+            ).seed()
+        costs = nearest(rows.X, rough, "euclidean" if rows.metric == "cosine" else rows.metric)[1]
+        sample = Rows(*map(frozen, draw(rows.X, rows.weights, costs, size, rng)), rows.metric)
+    search = Search(sample, k, rng, algorithm, max_iter)
+    best = search.settle(search.seed(given))
+    if n_init != 1:
+        best = search.improve(best)
+    lloyd = search.lloyd if sample is rows else Lloyd(rows, k, algorithm)
+    tol = 0.0 if sample is rows else tol * best.inertia / search.values
+    n_iter, converged = lloyd.run(best.centers, max_iter, tol)
+    for _ in range(10):
+        if not lloyd.renumber(np.lexsort((*lloyd.centers.T[::-1], -lloyd.sizes)), max_iter, tol):
+            break
+    return _result(lloyd, n_iter, converged)
+
+
+S = [2000, 100]
 
 
 def kmeans_path(
@@ -59,27 +108,8 @@ def kmeans_path(
     seed: int = 0,
 ) -> list[Clustering]:
     """Return a clustering for each k from 1 to `k_max`."""
-    return [kmeans(X, k, weights=weights, metric=metric, seed=seed) for k in range(1, k_max + 1)]
-
-
-def _seed(
-    X: np.ndarray, weights: np.ndarray, k: int, metric: Metric, rng: np.random.Generator
-) -> np.ndarray:
-    centers = X[rng.choice(len(X), 1)]
-    while len(centers) < k:
-        odds = nearest(X, centers, metric)[1] * weights + 1e-300
-        centers = np.vstack([centers, X[rng.choice(len(X), p=odds / odds.sum())]])
-    return centers
-
-
-def _lloyd(
-    X: np.ndarray, weights: np.ndarray, centers: np.ndarray, metric: Metric, max_iter: int
-) -> Clustering:
-    labels, costs = nearest(X, centers, metric)
-    for n_iter in range(1, max_iter + 1):
-        moved = centers_of(X, labels, len(centers), metric, weights)
-        centers, before = np.where(np.isnan(moved), centers, moved), labels
-        labels, costs = nearest(X, centers, metric)
-        if np.array_equal(labels, before):
-            return Clustering(centers, labels, float(costs @ weights), n_iter, True)
-    return Clustering(centers, labels, float(costs @ weights), max_iter, False)
+    rows = Rows(as_floats(X, metric, float_type(X)), as_weights(weights, len(X)), metric)
+    rng, path = np.random.default_rng(seed), []
+    for k in range(1, k_max + 1):
+        path.append(_searched(rows, k, path[-1].centers if path else None, rng))
+    return path

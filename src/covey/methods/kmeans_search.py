@@ -1,0 +1,123 @@
+"""The search for the best centres, after Fritzke's breathing k-means (2020).
+
+A round adds a few centres where they save most, lets all settle, drops as many of the least
+useful, and lets the rest settle again. Where clusters are small, single rows are then moved.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from covey.engine import nearest
+from covey.engine import search as moves
+from covey.methods.lloyd import Algorithm, Lloyd
+from covey.methods.rows import KERNEL_METRIC, Rows, frozen
+
+BREATH = 5  # The most centres that a round adds.
+SMALL_CLUSTER = 100  # Rows; in larger clusters, one row hardly moves a mean.
+P = dict(inner=4, tol=1e-3, gain=1e-4, budget=3e6, lo=4, hi=20, starts=0.3)
+
+
+class Found(NamedTuple):
+    inertia: float
+    centers: np.ndarray
+
+
+class Search:
+    """Finds `k` centres for rows that are few enough to be passed over many times."""
+
+    def __init__(
+        self, rows: Rows, k: int, rng: np.random.Generator, algorithm: Algorithm, max_iter: int
+    ) -> None:
+        X, n = rows.X, len(rows.X)
+        self.X, self.weights, self.k = X, rows.all_weights(), k
+        self.rng, self.max_iter, self.metric = rng, max_iter, KERNEL_METRIC[rows.metric]
+        self.breath = max(0, min(BREATH, k, n - k))
+        self.lloyd = Lloyd(rows, k + self.breath, algorithm)
+        self.moves_rows = rows.metric == "euclidean" and n < SMALL_CLUSTER * k
+        self.labels, self.costs, self.seconds = np.empty(n, np.int32), np.empty(n), np.empty(n)
+        self.centers = np.empty_like(self.lloyd.state.centers)
+        self.losses = np.empty(len(self.centers))
+        trials = nearest.empty_panels(moves.TRIALS, X), np.empty((n, moves.TRIALS), X.dtype)
+        self.room = (np.empty(n), *trials)
+        self.shares = np.cumsum(self.weights)
+        self.values = self.shares[-1] * X.shape[1]
+
+    def seed(self, given: np.ndarray | None = None) -> np.ndarray:
+        """Return `k` centres by greedy k-means++, after any that are given."""
+        if given is None:
+            first = self.shares.searchsorted(self.rng.random() * self.shares[-1], "right")
+            given = self.X[first : first + 1]
+        self.centers[: len(given)] = given
+        self._measure(self.centers[: len(given)])
+        return self._add(len(given), self.k, self.costs)
+
+    def settle(self, centers: np.ndarray, tol: float = 0.0) -> Found:
+        """Run from these centres to a local optimum."""
+        lloyd = self.lloyd
+        lloyd.run(centers, self.max_iter, tol)
+        if self.moves_rows:
+            self._assign(lloyd.k)
+            sums, moving = lloyd.state.sums, lloyd.centers
+            if moves.move_rows(
+                self.X, self.weights, self.labels, self.costs, self.seconds, sums, moving
+            ):
+                lloyd.run(moving, self.max_iter, tol)
+        return Found(lloyd.inertia(), lloyd.centers.copy())
+
+    def improve(self, best: Found) -> Found:
+        """Go on with rounds until several in a row have gained next to nothing."""
+        (n, d), k = self.X.shape, self.k
+        patience = min(max(int(P["budget"] / (n * (d + 8) * (k + 16))), P["lo"]), P["hi"])
+        failures, costs = 0, None
+        while failures < patience and best.inertia > 0 and self.breath and k > 1:
+            tol = self.tolerance(best)
+            if costs is None:
+                costs = self._measure(best.centers).copy()
+            self.centers[:k] = best.centers
+            count = self.breath - failures % self.breath
+            self.lloyd.run(self._add(k, k + count, costs.copy()), P["inner"], tol)
+            self._assign(k + count)
+            crowd = self.lloyd.centers
+            moves.drop_centers(
+                self.weights, self.labels, self.costs, self.seconds, crowd, k, self.losses
+            )
+            found = self.settle(crowd[:k], tol)
+            failures = 0 if found.inertia < best.inertia * (1 - P["gain"]) else failures + 1
+            if found.inertia < best.inertia * (1 - 1e-12):
+                best, costs = found, None
+        return best
+
+    def tolerance(self, found: Found) -> float:
+        """Return a shift of the centres that is small beside the spread within clusters."""
+        mean_cost = found.inertia / self.shares[-1]
+        return P["tol"] * (mean_cost if self.metric == nearest.EUCLIDEAN else mean_cost**2)
+
+    def _add(self, have: int, want: int, costs: np.ndarray) -> np.ndarray:
+        chances, new = self.rng.random((want - have, moves.TRIALS)), self.centers[have:want]
+        moves.add_centers(self.X, self.weights, self.metric, costs, chances, self.room, new)
+        return self.centers[:want]
+
+    def _measure(self, centers: np.ndarray) -> np.ndarray:
+        nearest.lay_out(centers, len(centers), self.lloyd.state.panels)
+        self._assign(len(centers))
+        return self.costs
+
+    def _assign(self, k: int) -> None:
+        """Find each row's two lowest costs against the centres last laid out."""
+        panels = self.lloyd.state.panels
+        nearest.assign(self.X, panels, k, self.metric, self.labels, self.costs, self.seconds)
+
+
+def draw(
+    X: np.ndarray, weights: np.ndarray, costs: np.ndarray, size: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return about `size` rows, and weights with which they stand for all.
+
+    Half are drawn by weight and half by cost, so that a few far rows are sure to be among them.
+    """
+    costs = costs * weights if len(weights) else costs
+    odds = costs * (size / 2 / (costs.sum() or 1))
+    odds += weights * (size / 2 / (weights.sum() or 1)) if len(weights) else size / 2 / len(X)
+    drawn = np.flatnonzero(rng.random(len(X), np.float32) < odds)
+    return X[drawn], (weights[drawn] if len(weights) else 1) / np.minimum(odds[drawn], 1)
