@@ -1,8 +1,9 @@
 """From files and frames, as people really save them, to one table with notes on each decision."""
 
+from covey.reading.columns import Column
 from covey.reading.names import date_key, number_key, original_key, same_name, text_key
 from covey.reading.options import ReadOptions, Source
-from covey.reading.table import Column, Table, with_table
+from covey.reading.table import Table, with_table
 
 __all__ = [
     "Column",

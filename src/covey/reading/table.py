@@ -1,118 +1,243 @@
-"""A table, and loading its columns as text, numbers or dates."""
+"""One table from one or more sources, whose columns load as text, numbers or dates."""
 
-import csv
-import gzip
-import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
 from covey.errors import InputError
-from covey.reading.names import date_key, find_name, number_key, original_key, text_key
+from covey.reading.asides import Sieve
+from covey.reading.body import (
+    ROW,
+    Rows,
+    aligned,
+    chosen,
+    common_type,
+    conditions,
+    matched,
+    named_columns,
+)
+from covey.reading.cells import as_text, shortened
+from covey.reading.columns import Column, Missing, profiles
+from covey.reading.names import (
+    date_key,
+    find_name,
+    listed,
+    number_key,
+    original_key,
+    same_name,
+    text_key,
+)
 from covey.reading.options import ReadOptions, Source
+from covey.reading.parts import Field, Misfit, Part, ValueStyle, convert
+from covey.reading.sheet import Findings, Sheet, Surprise, key
+from covey.reading.sources import Sources
+from covey.reading.styles import Styles
 from covey.text import Text
 
 T = TypeVar("T")
 Names = Sequence[str]
-_DATES = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y%m%d", "%d.%m.%Y", "%d/%m/%Y"]
+
+_FEW_ROWS = 200
 
 
-@dataclass(frozen=True)
-class Column:
-    """What the sampled rows show of one column. Ids, 20200507 and Excel serials are numbers."""
+def with_table(
+    sources: Source | Sequence[Source], options: ReadOptions, use: Callable[["Table"], T]
+) -> T:
+    """Return `use(table)`.
 
-    name: str
-    kind: Literal["number", "date", "time", "text", "empty"]
-    missing: float
-    """Share of the rows that have no value."""
-    distinct: float
-    """Different values, as a share of the values."""
+    How a column is written is decided from a sample and checked on every cell that is loaded. If
+    a cell calls for another decision, `use` is called again with a table that has made it. The
+    table and its parts are good only until `use` returns.
+    """
+    findings: Findings = {}
+    with ExitStack() as cleanup:
+        opened = Sources(sources, cleanup)
+        sheets = None
+        while True:
+            try:
+                sheets = sheets or opened.open(options, findings)
+                return use(Table(sheets, opened.paths, options, findings))
+            except Surprise as surprise:
+                findings.setdefault(surprise.topic, []).extend(surprise.findings)
+                if surprise.topic[0] == "bytes":
+                    sheets = None
 
 
 class Table:
-    def __init__(self, frame: pl.DataFrame, paths: list[Path], header: bool, na: Names) -> None:
-        self._frame, self._na = frame, ["", "NA", "NaN", *na]
-        self.name = paths[0].name if paths else "data"
-        self.paths, self.has_header = paths, header
-        self.sheets: list[str] = []
-        self.sheet: str | None = None
-        self.notes: list[Text] = []
-        self.columns = [self._column(name) for name in frame.columns]
+    """Named columns over rows that need not fit in memory.
 
-    def _text(self, name: str) -> pl.Series:
-        return self._frame[name].cast(pl.String).str.strip_chars().replace(self._na, None)
+    `sample` and `parts` give each column asked for under `text_key` (trimmed), `number_key`
+    (Float64; times of day in hours), `date_key` (naive Datetime) or `original_key` (untouched).
+    Missing values are null in all but the last.
+    """
 
-    def _numbers(self, name: str) -> pl.Series:
-        return self._text(name).str.replace(",", ".").cast(pl.Float64, strict=False)
+    def __init__(
+        self, sheets: list[Sheet], paths: list[Path], options: ReadOptions, findings: Findings
+    ) -> None:
+        empty = [sheet.name for sheet in sheets if sheet.sample.is_empty()]
+        sheets = [sheet for sheet in sheets if not sheet.sample.is_empty()]
+        if not sheets:
+            raise InputError(Text("reading.no_rows", file=empty[0]))
+        first = sheets[0]
+        self.name, self.paths, self.has_header = first.name, paths, first.has_header
+        self.sheets, self.sheet = first.sheets, first.sheet
+        self.is_sampled = any(sheet.is_sampled for sheet in sheets)
+        """Whether there are more rows than `sample` gives."""
+        positions, renamed = named_columns(first)
+        self._names = list(positions)
+        self._positions = {name: j for j, name in enumerate(positions)}
+        if not positions:
+            raise InputError(Text("reading.no_rows", file=first.name))
+        self.notes: list[Text] = [*_sheet_notes(sheets, empty), *renamed]
+        self._na = Missing(options.na)
+        self._join(sheets, options, findings.get(("asides", ""), []))
 
-    def _dates(self, name: str) -> pl.Series:
-        tries = (self._text(name).str.to_datetime(x, time_unit="us", strict=False) for x in _DATES)
-        return min(tries, key=pl.Series.null_count)
+        readable = self._sample.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+        self._profiles = profiles(readable, self._names, options, findings)
+        self.columns: list[Column] = [profile.column for profile in self._profiles]
+        typed = {x for x, y in zip(self._names, readable.dtypes, strict=True) if y != pl.String}
+        semicolons = any(sheet.separator == ";" for sheet in sheets)
+        self._styles = Styles(self._profiles, typed, options, semicolons)
 
-    def _column(self, name: str) -> Column:
-        text = self._text(name)
-        n = text.count()
-        kind: Literal["number", "date", "text", "empty"] = "number" if n else "empty"
-        if self._numbers(name).count() < n:
-            kind = "date" if self._dates(name).count() == n else "text"
-        return Column(name, kind, 1 - n / len(text), text.drop_nulls().n_unique() / max(n, 1))
+    def _join(self, sheets: list[Sheet], options: ReadOptions, late_labels: list[str]) -> None:
+        """Line up the sheets' columns, and sift the sample's rows as those of the parts will be."""
+        places = [matched(self._names, sheets[0], sheet) for sheet in sheets]
+        held = [_held_types(sheet, own) for sheet, own in zip(sheets, places, strict=True)]
+        dtypes = [common_type(column) for column in zip(*held, strict=True)]
+        sample = pl.concat(
+            aligned(sheet.sample, dict(enumerate(own)), dtypes)
+            for sheet, own in zip(sheets, places, strict=True)
+        )
+        sieve, labels, height = None, late_labels, len(sample)
+        if any(sheet.is_laid_out for sheet in sheets):
+            sieve = Sieve([same_name(name) for name in self._names])
+            keep, found = sieve.split(sample)
+            if found and (sieve := sieve.checked_against(sample)).kept:
+                keep, found = sieve.split(sample)
+                self.notes += [Text("reading.kept_total", label=label) for label in sieve.kept]
+            sample, labels = sample.filter(keep), [*found, *late_labels]
+            self.notes += _sieve_notes(labels, height - len(sample) - len(found), self.is_sampled)
+        if sample.is_empty():
+            raise InputError(Text("reading.no_rows", file=self.name))
+        self._knows_asides = bool(labels)
+        self._is_sifted = len(sample) < height or bool(labels) or not self.is_sampled
+        where = conditions(options.where, self._names)
+        self._rows = [
+            Rows(piece, sheet.name, own, dtypes, where, sieve)
+            for sheet, own in zip(sheets, places, strict=True)
+            for piece in sheet.pieces
+        ]
+        self._sample = chosen(sample, where)
+        if where:
+            self._widen_sample()
+            if self._sample.is_empty():
+                column = sample[key(where[0].position)]
+                values = column.to_frame().select(as_text(pl.first(), column.dtype)).to_series()
+                seen = listed(
+                    [shortened(x) for x in values.drop_nulls().unique(maintain_order=True)[:9]], 8
+                )
+                name = self._names[where[0].position]
+                raise InputError(
+                    Text("reading.no_match", where=options.where, column=name, values=seen)
+                )
+            self.notes.append(Text("reading.where", where=list(options.where)))
 
-    def notes_on(self, names: Names) -> list[Text]:
-        return []
+    def _widen_sample(self) -> None:
+        """Look through the pieces for rows that `where` wants, if the sample had few."""
+        if not self.is_sampled or len(self._sample) >= _FEW_ROWS:
+            return
+        found = []
+        for rows in self._rows:
+            found.append(rows.sift(rows.read(range(len(self._names))))[0].drop(ROW).head(20_000))
+            if sum(map(len, found)) >= 20_000:
+                break
+        self._sample = pl.concat(found)
 
     def find(self, name: str, option: str) -> str:
-        return find_name(name, self._frame.columns, option)
+        """Return the real name of the column that the user gave as `option`."""
+        return find_name(name, self._names, option)
+
+    def notes_on(self, names: Names) -> list[Text]:
+        """Return what was decided about the values of these columns, as they were asked for."""
+        return self._styles.notes(names)
 
     def sample(
         self, text: Names = (), numbers: Names = (), dates: Names = (), original: Names = ()
     ) -> pl.DataFrame:
-        return pl.DataFrame(
-            {text_key(name): self._text(name) for name in text}
-            | {number_key(name): self._numbers(name) for name in numbers}
-            | {date_key(name): self._dates(name) for name in dates}
-            | {original_key(name): self._frame[name] for name in original}
-        )
+        """Return every row of a small table, else runs of rows from all over it."""
+        fields = self._fields(text, numbers, dates, original)
+        try:
+            return convert(self._sample, fields, self._na)
+        except Misfit as misfit:
+            self._check(misfit.field)  # The parts know the row.
+            raise InputError(Text("reading.changed", file=self.name)) from None
 
     def parts(
         self, text: Names = (), numbers: Names = (), dates: Names = (), original: Names = ()
     ) -> list[Callable[[], pl.DataFrame]]:
-        return [partial(self.sample, text, numbers, dates, original)]
+        """Return picklable functions that each load a bounded run of rows, in order."""
+        return list(self._parts(self._fields(text, numbers, dates, original)))
+
+    def _parts(self, fields: list[Field]) -> list[Part]:
+        has_gaps = self._is_sifted or any(self._sample[key(x.position)].has_nulls() for x in fields)
+        return [Part(rows, fields, self._na, has_gaps, self._knows_asides) for rows in self._rows]
+
+    def _fields(self, text: Names, numbers: Names, dates: Names, original: Names) -> list[Field]:
+        at, styles = self._positions, self._styles
+        fields = [Field(x, at[x], original_key(x)) for x in original]
+        fields += [Field(x, at[x], text_key(x), styles.text(x)) for x in text]
+        fields += [self._settled(x, number_key(x), styles.numbers(x)) for x in numbers]
+        fields += [self._settled(x, date_key(x), styles.dates(x)) for x in dates]
+        return list({field.key: field for field in fields}.values())
+
+    def _settled(self, name: str, key: str, styles: Sequence[ValueStyle]) -> Field:
+        position = self._positions[name]
+        field = Field(name, position, key, styles[0], self._profiles[position].cells)
+        if len(styles) > 1:
+            # Any cell that rules out one of the styles is a surprise, and spares the question.
+            for style in styles:
+                self._check(replace(field, style=style))
+            raise self._styles.question(name, styles)
+        return field
+
+    def _check(self, field: Field) -> None:
+        for part in self._parts([field]):
+            part()
 
 
-def with_table(
-    sources: Source | Sequence[Source], options: ReadOptions, use: Callable[[Table], T]
-) -> T:
-    sources = sources if isinstance(sources, list | tuple) else [sources]
-    if not isinstance(sources[0], str | Path):
-        return use(Table(pl.DataFrame(sources[0]), [], True, options.na))
-    paths = [Path(source) for source in sources]
-    frames, headers = zip(*map(_read, paths), strict=True)
-    return use(Table(pl.concat(frames), paths, headers[0], options.na))
+def _held_types(sheet: Sheet, positions: list[int]) -> list[pl.DataType]:
+    """Return each column's type, or Null if a whole sheet leaves it empty."""
+    columns = (sheet.sample[key(j)] for j in positions)
+    known = sheet.is_sampled or not sheet.is_laid_out
+    return [x.dtype if known or x.null_count() < len(x) else pl.Null() for x in columns]
 
 
-def _read(path: Path) -> tuple[pl.DataFrame, bool]:
-    import chardet
-    from python_calamine import CalamineWorkbook
+def _sheet_notes(sheets: list[Sheet], empty: list[str]) -> list[Text]:
+    notes = [Text("reading.empty_files", files=listed(empty, 5))] if empty else []
+    if len(sheets) == 1:
+        return notes + sheets[0].notes
+    names = [sheet.name for sheet in sheets]
+    files: dict[str, tuple[Text, list[str]]] = {}
+    for sheet in sheets:
+        for note in sheet.notes:
+            topic = note.key + str(note.values.get("encoding") or note.values.get("mark"))
+            files.setdefault(topic, (note, []))[1].append(sheet.name)
+    return [
+        Text("reading.joined", n=len(sheets), files=listed(names, 5)),
+        *notes,
+        *(Text("reading.in_files", files=listed(x, 3), note=note) for note, x in files.values()),
+    ]
 
-    if not path.is_file():
-        raise InputError(Text("reading.no_file", path=str(path)))
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    if path.suffix in (".xls", ".xlsx", ".ods"):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
-        rows = [[str(cell).removesuffix(".0") for cell in row] for row in cells]
-    else:
-        found = chardet.detect(data, include_encodings=["utf-8", "gb18030", "cp1252"])
-        text = data.decode(found["encoding"] or "utf-8")
-        mark = max(" ,;\t", key=lambda mark: text.split("\n")[0].count(mark) - 0.5 * (mark == " "))
-        lines = map(str.strip, text.splitlines())
-        rows = list(csv.reader(lines, delimiter=mark, skipinitialspace=True))
-    rows = [row for row in rows if sum(map(bool, row)) > 1]
-    header = any(character.isalpha() for character in "".join(rows[0]).replace("e", ""))
-    first = rows.pop(0) if header else [""] * len(rows[0])
-    names = [name or f"column_{j + 1}" for j, name in enumerate(first)]
-    return pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row"), header
+
+def _sieve_notes(labels: list[str], n_blank: int, is_sampled: bool) -> list[Text]:
+    notes = []
+    if labels:
+        shown = listed([f"“{shortened(label)}”" for label in dict.fromkeys(labels)], 4)
+        notes.append(Text(f"reading.asides{'_some' * is_sampled}", n=len(labels), labels=shown))
+    if n_blank:
+        notes.append(Text(f"reading.blank_rows{'_some' * is_sampled}", n=n_blank))
+    return notes

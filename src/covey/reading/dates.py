@@ -1,0 +1,253 @@
+"""Dates and times as people write them, always as the wall clock showed them.
+
+As with numbers, a style reads a column's usual cells in polars, and the rest one by one.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cache
+
+import polars as pl
+
+from covey.errors import InputError
+from covey.text import Text
+
+FIRST_YEAR, LAST_YEAR = 1600, 9999
+
+_MONTHS = (
+    "jan january januar janv janvier ene enero|feb february februar févr février febrero"
+    "|mar march mär märz mrz mars marzo|apr april avr avril abr abril|may mai mayo"
+    "|jun june juni juin junio|jul july juli juil juillet julio|aug august août ago agosto"
+    "|sep sept september septembre septiembre|oct october okt oktober octobre octubre"
+    "|nov november novembre noviembre|dec december dez dezember déc décembre dic diciembre"
+)
+_MONTH = {name: n for n, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
+_NAME = r"[a-zäéû]{3,10}"
+_ZONE = r" ?(?:Z|UTC|GMT|[A-Z]{1,3}[SDE]T|(?:UTC|GMT)?[-+][0-9]{1,2}(?::?[0-9]{2})?)"
+_CLOCK = (
+    r"(?P<half>上午|下午)? ?(?P<H>\d\d?)(?:[:.时点h](?P<M>\d\d?)"
+    r"(?:[:.分](?P<S>\d\d?)(?P<f>[.,]\d{1,9})?秒?|分)?|[时点])? ?(?P<p>[ap]m)?"
+    rf"(?P<zone>{_ZONE})?"
+)
+_DAYS = (
+    r"(?P<Y>\d{4})(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)",
+    r"(?P<Y>\d{4}|\d\d) ?年 ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?[日号]?)?",
+    r"(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>\d{4}|\d\d?)",
+    r"(?P<Y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
+    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<B>{_NAME})\.?[- /,]{{0,2}}(?P<Y>\d{{4}}|\d\d)",
+    r"(?P<d>\d\d?)-(?P<m>\d\d?)月 ?-(?P<Y>\d{4}|\d\d)",
+    rf"(?P<B>{_NAME})\.?[- ](?P<d>\d\d?)(?:st|nd|rd|th)?[-, ] ?(?P<Y>\d{{4}})",
+)
+_WHOLE_CELLS = (
+    r"(?P<Y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)T?(?P<H>\d\d)(?:(?P<M>\d\d)(?P<S>\d\d)?)?Z?",
+    r"(?P<Y>\d{4})[-/](?P<m>\d\d?)",
+    r"(?P<m>\d\d?)/(?P<Y>\d{4})",
+    rf"(?P<B>{_NAME})[- ](?P<Y>\d{{4}})",
+)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?\(?(?:星期|周).\)?", re.I)
+_SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?", re.A)  # 1954 to 2091.
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+_UNIX = re.compile(r"(\d{9,10})(?:(\d{3})|(\.\d+))?", re.A)
+_PERIOD = re.compile(r"((?:19|20)\d\d)(?:年|\.?(\d\d))?", re.A)
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    # A time follows a space, a T or a Chinese character, so it cannot take a date's last digit.
+    timed = [rf"{day}(?:(?:,? {{1,3}}|[T_:]|(?<=[日号])){_CLOCK})?" for day in _DAYS]
+    return [re.compile(pattern, re.I | re.A) for pattern in (*timed, *_WHOLE_CELLS)]
+
+
+@cache
+def _clock() -> re.Pattern[str]:
+    return re.compile(_CLOCK, re.I | re.A)
+
+
+def _match(cell: str) -> re.Match[str] | None:
+    if not 6 <= len(cell) <= 60:
+        return None
+    return next(filter(None, (pattern.fullmatch(cell) for pattern in _patterns())), None)
+
+
+def read_time(cell: str) -> float | None:
+    """Return a tidy cell's time of day in hours, or None.
+
+    >>> read_time("18.30.00"), read_time("6:30 PM"), read_time("18.30")
+    (18.5, 18.5, None)
+    """
+    if not re.search(r"[:时点h]|\..*\.|[ap]m", cell, re.I) or not (
+        found := _clock().fullmatch(cell)
+    ):
+        return None
+    if found["zone"] and not found["M"]:
+        return None
+    since_midnight = _time(found.groupdict())
+    return None if since_midnight is None else since_midnight / timedelta(hours=1)
+
+
+def _time(parts: dict[str, str]) -> timedelta | None:
+    hour, minute, second = (int(parts.get(key) or 0) for key in "HMS")
+    if half := (parts.get("p") or parts.get("half") or "").lower():
+        if hour > 12 and half in ("am", "上午"):
+            return None
+        hour = hour % 12 + 12 * (half in ("pm", "下午")) if hour <= 12 else hour
+    if minute > 59 or second > 60 or (hour, minute, second) > (24, 0, 0):
+        return None
+    microseconds = int((parts.get("f") or ".")[1:7].ljust(6, "0"))
+    return timedelta(hours=hour, minutes=minute, seconds=second, microseconds=microseconds)
+
+
+def _date(parts: dict[str, str], order: str) -> datetime | None:
+    if "a" in parts:
+        parts = parts | dict(zip(order, (parts[key] for key in "abc"), strict=True))
+    month = _MONTH.get(parts["B"].lower(), 0) if "B" in parts else int(parts["m"])
+    year, since_midnight = int(parts["Y"]), _time(parts)
+    if len(parts["Y"]) == 2:
+        year += 2000 if year < 70 else 1900
+    if year < FIRST_YEAR or since_midnight is None:
+        return None
+    try:
+        return datetime(year, month, int(parts.get("d") or 1)) + since_midnight
+    except (ValueError, OverflowError):
+        return None
+
+
+def looks_like_date(cell: str) -> bool:
+    """Whether a tidy cell that is no number is a date in some order."""
+    found = _match(_WEEKDAY.sub("", cell))
+    return bool(found and any(_date(found.groupdict(), x) for x in ("dmY", "mdY", "Ymd")))
+
+
+@dataclass(frozen=True)
+class DateStyle:
+    """How one column writes its dates."""
+
+    order: str | None = None
+    """Of the parts of 07/05/20, such as "dmY"; or "unix"; or "period" for 2020 and 202005."""
+    given: str | None = None
+    """The user's format."""
+    usual: str | None = None
+    """The format of most cells, for polars."""
+    zoned: bool = False
+
+    def read(self, cell: str) -> datetime | None:
+        """Return a tidy cell's date, or None if it does not fit this style."""
+        if self.given:
+            with suppress(ValueError):
+                return datetime.strptime(cell, self.given).replace(tzinfo=None)
+        if self.order == "unix":
+            if not (unix := _UNIX.fullmatch(cell)):
+                return None
+            fraction = float(unix[3] or f".{unix[2] or 0}")
+            return datetime(1970, 1, 1) + timedelta(seconds=int(unix[1]) + fraction)
+        if self.order == "period":
+            period = _PERIOD.fullmatch(cell)
+            return period and _date({"Y": period[1], "m": period[2] or "1"}, "")
+        if _SERIAL.fullmatch(cell):
+            return _EXCEL_EPOCH + timedelta(seconds=round(float(cell.replace(",", ".")) * 86400))
+        if not (found := _match(_WEEKDAY.sub("", cell).removesuffix(".0"))):
+            return None
+        parts = found.groupdict()
+        if (
+            self.order is None
+            and "a" in parts
+            and (parts["a"] != parts["b"] or len(parts["c"]) < 4)
+        ):
+            return None
+        return _date(parts, self.order or "dmY")
+
+    def read_usual(self, cells: pl.Expr) -> pl.Expr:
+        """Return the date of each cell that has the usual form, and null for the others."""
+        if self.usual is None:
+            return pl.when(cells.is_null()).then(pl.lit(None, pl.Datetime("us")))
+        if self.usual == "serial":
+            days = cells.cast(pl.Float64, strict=False)
+            seconds = pl.when(days.is_between(20_000, 69_999)).then((days * 86400).round())
+            return pl.lit(_EXCEL_EPOCH) + pl.duration(seconds=seconds.cast(pl.Int64))
+        if self.usual == "unix":
+            count = cells.cast(pl.Int64, strict=False)
+            in_seconds = pl.when(count.is_between(10**8, 10**10 - 1)).then(count * 1000)
+            millis = pl.when(count.is_between(10**11, 10**13 - 1)).then(count).otherwise(in_seconds)
+            return (millis * 1000).cast(pl.Datetime("us"))
+        if self.zoned:
+            cells = cells.str.replace(f"(:[0-9.]+){_ZONE}$", "${1}")
+        if self.usual.startswith("%Y%m"):  # Or polars would make something of 2020117.
+            width = len(datetime(2000, 1, 1).strftime(self.usual.replace("%.f", "")))
+            cells = pl.when(cells.str.len_bytes() == width).then(cells)
+        if "%H" in self.usual or "%I" in self.usual:
+            return cells.str.to_datetime(self.usual, time_unit="us", strict=False, cache=False)
+        return cells.str.to_date(self.usual, strict=False, cache=False).cast(pl.Datetime("us"))
+
+    def format_of(self, cell: str) -> str | None:
+        """Return the format, such as %d/%m/%Y, in which this style reads a cell."""
+        if self.order == "unix" or _SERIAL.fullmatch(cell):
+            return "unix" if self.order == "unix" else "serial"
+        if self.order == "period" or not (found := _match(cell)):
+            return None
+        parts = {key: part for key, part in found.groupdict().items() if part and key != "mark"}
+        if "half" in parts or ("H" in parts) != ("M" in parts) or ("a" in parts and not self.order):
+            return None
+        letters = dict(zip("abc", self.order or "", strict=False))
+        letters |= {"f": ".f", "H": "I" if "p" in parts else "H"}
+        for key in sorted(parts, key=found.start, reverse=True):
+            letter = letters.get(key, key)
+            code = "%y" if letter == "Y" and len(parts[key]) == 2 else f"%{letter}"
+            code = "" if key == "zone" else code + "%.f" * (key == "S" and "f" not in parts)
+            cell = cell[: found.start(key)] + code + cell[found.end(key) :]
+        return cell
+
+
+def date_styles(cells: Sequence[str], given: str | None) -> list[DateStyle]:
+    """Return the styles that read most of these tidy cells. More than one: the order is open."""
+    orders = [None, "dmY", "mdY", "Ymd", "unix", "period"]
+    if given:
+        _check_format(given)
+        order = "".join(re.findall("%-?([dmYy])", given)).replace("y", "Y")
+        orders = [order if order in orders else None]
+    readings: dict[DateStyle, list[datetime]] = {}
+    for style in (DateStyle(order, given) for order in orders):
+        readings[style] = list(filter(None, map(style.read, cells)))
+        if style.order is None and len(readings[style]) == len(cells):
+            break
+    most = max(map(len, readings.values()))
+    best = [style for style, dates in readings.items() if len(dates) == most]
+    if best[0].order != "dmY" and best[0].order != "mdY":
+        best = best[:1]
+    elif all(re.match(r"\d+\.", cell) or DateStyle().read(cell) for cell in cells):
+        best = [style for style in best if style.order != "mdY"] or best  # Dots mean day first.
+    if len(best) > 1 and best[-1].order == "Ymd":
+        # Days mistaken for two-digit years scatter the dates over decades.
+        spans = [max(readings[style]) - min(readings[style]) for style in best]
+        if spans[-1] > 3 * min(spans[:-1]):
+            best = best[:-1]
+        elif 3 * spans[-1] < min(spans[:-1]):
+            best = best[-1:]
+    return [_with_usual_format(style, cells) for style in best]
+
+
+def _check_format(given: str) -> None:
+    try:
+        datetime.strptime(datetime.now().astimezone().strftime(given), given)
+    except (ValueError, re.error):
+        raise InputError(Text("reading.bad_date_format", format=given)) from None
+    if "%" not in given:
+        raise InputError(Text("reading.bad_date_format", format=given))
+
+
+def _with_usual_format(style: DateStyle, cells: Sequence[str]) -> DateStyle:
+    fitting = [cell for cell in cells[:15] if style.read(cell)]
+    general = replace(style, given=None)
+    formats = [general.format_of(x) if general.read(x) == style.read(x) else None for x in fitting]
+    return replace(
+        style,
+        usual=max(formats, key=formats.count, default=None),
+        zoned=any(map(has_zone, cells)),
+    )
+
+
+def has_zone(cell: str) -> bool:
+    found = ":" in cell and _match(cell)
+    return bool(found and found.groupdict().get("zone"))

@@ -1,0 +1,92 @@
+"""What every kind of source is opened as: names, and pieces that can be read anywhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import polars as pl
+
+from covey.text import Text
+
+PIECE_CELLS = 4_000_000
+SAMPLE_BYTES = 4 * 2**20
+"""A table up to this size is its own sample."""
+
+
+class Piece(Protocol):
+    """A bounded run of a sheet's rows."""
+
+    def read(self, positions: Sequence[int]) -> pl.DataFrame:
+        """Return these columns, named by `key`, with a row for each row of the source."""
+
+    def first_row(self) -> int:
+        """Return the row at which the piece starts, as the user would count it. May be slow."""
+
+
+def key(position: int) -> str:
+    # The user's names will not do: polars takes some for patterns.
+    return f"c{position}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet:
+    name: str
+    names: list[str]
+    """One per column, "" where it has none."""
+    has_header: bool
+    pieces: Sequence[Piece]
+    sample: pl.DataFrame
+    is_sampled: bool
+    """Whether there are more rows than those of `sample`."""
+    is_laid_out: bool = True
+    """Whether people arranged it, so that totals and empty rows may stand among the data."""
+    separator: str | None = None
+    notes: list[Text] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class FramePiece:
+    cells: pl.DataFrame
+    start: int
+
+    def read(self, positions: Sequence[int]) -> pl.DataFrame:
+        return self.cells[[key(j) for j in positions]]
+
+    def first_row(self) -> int:
+        return self.start
+
+
+def cut_frame(cells: pl.DataFrame, first_row: int) -> list[FramePiece]:
+    step = max(PIECE_CELLS // cells.width, 1)
+    return [FramePiece(cells.slice(i, step), first_row + i) for i in range(0, len(cells), step)]
+
+
+def sample_rows(width: int, share: float) -> int:
+    """Return how many rows a sheet adds to the sample, if it is this share of the table."""
+    return max(int(share * SAMPLE_BYTES / 8 / width), 50)
+
+
+def sample_frame(cells: pl.DataFrame, share: float) -> pl.DataFrame:
+    """Return all rows of a small frame, else runs of rows from its start to its end."""
+    most = sample_rows(cells.width, share)
+    if len(cells) <= most:
+        return cells
+    return pl.concat(cells.slice(start, most // 32) for start in run_starts(len(cells), most // 32))
+
+
+def run_starts(size: int, length: int, runs: int = 32) -> list[int]:
+    return [i * (size - length) // (runs - 1) for i in range(runs)]
+
+
+class Surprise(Exception):
+    """A piece holds something that the sample did not show, so the decisions are made again."""
+
+    def __init__(self, topic: tuple[str, str], findings: Sequence[str]) -> None:
+        super().__init__(topic, findings)
+        self.topic, self.findings = topic, findings
+
+
+Findings = dict[tuple[str, str], list[str]]
+"""What surprises have brought: ("cells", column), ("bytes", path) or ("asides", "")."""
