@@ -1,3 +1,4 @@
+from . import metrics as metrics
 from .errors import AmbiguousInput as AmbiguousInput
 from .errors import InputError as InputError
 from .library.choosing import Recommendation as Recommendation

@@ -27,6 +27,15 @@ def test_silhouettes_match_scikit_learn(n, d, k, metric):
     assert_allclose(indices.silhouette_samples(X, labels, metric), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("gap", [1e2, 1e4, 1e9])
+def test_tight_clusters_far_apart_keep_their_digits_in_many_columns(gap):
+    X, labels = clustered(200, 20, 4)
+    X[labels > 1] += gap
+    X[5], labels[5] = X[6], labels[6]
+    expected = peer.silhouette_samples(cdist(X, X), labels, metric="precomputed")
+    assert_allclose(indices.silhouette_samples(X, labels), expected, atol=1e-9)
+
+
 def test_a_huge_offset_costs_no_digits():
     X, labels = clustered(200, 3, 4)
     X += 1e9

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from covey.engine.compile import kernel
-from covey.engine.simd import absolute, load, maximum, splat, sqrt, store, total
+from covey.engine.compile import inner, kernel
+from covey.engine.simd import absolute, less_bits, load, maximum, splat, sqrt, store, total
 from covey.engine.threads import thread_count, thread_map
 
-EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
+EUCLIDEAN, MANHATTAN, CHEBYSHEV, PRODUCTS = range(4)
+WIDE = 12  # From this many columns, Euclidean distances come faster from dot products,
+CANCELLED = 1e-6  # unless they are so short, beside the rows' lengths, that digits would be lost.
 LANES = 4
 PANEL = 2 * LANES
 BLOCK = 64  # Panels; a block stays in the cache while another passes over it.
@@ -30,6 +32,9 @@ def mean_distances(X: np.ndarray, labels: np.ndarray, metric: str) -> tuple[np.n
     slots = np.empty(len(X), np.intp)
     slots[order] = np.arange(len(X)) + np.repeat(np.cumsum(padding) - padding, sizes)
 
+    code = ("euclidean", "manhattan", "chebyshev").index(metric)
+    if code == EUCLIDEAN and X.shape[1] >= WIDE:
+        code, X = PRODUCTS, X - np.median(X[:: len(X) // 100 + 1].astype(np.float64), axis=0)
     n_panels = int(panel_counts.sum())
     panels = np.zeros((n_panels, X.shape[1], PANEL))
     panels[slots // PANEL, :, slots % PANEL] = X
@@ -40,8 +45,8 @@ def mean_distances(X: np.ndarray, labels: np.ndarray, metric: str) -> tuple[np.n
     state = np.zeros((3, n_panels * PANEL))
     state[OTHER] = np.inf
 
-    code = ("euclidean", "manhattan", "chebyshev").index(metric)
-    meet = partial(_meet_blocks, panels, real, clusters, closing, state, code)
+    norms = np.einsum("pcr,pcr->pr", panels, panels).ravel()
+    meet = partial(_meet_blocks, panels, norms, real, clusters, closing, state, code)
     n_blocks = -(-n_panels // BLOCK)
     # Pairs of blocks whose numbers have one sum share no row, so threads can take them in any
     # order, while each block still meets the others in ascending order.
@@ -54,6 +59,7 @@ def mean_distances(X: np.ndarray, labels: np.ndarray, metric: str) -> tuple[np.n
 @kernel
 def _meet_blocks(
     panels: np.ndarray,
+    norms: np.ndarray,
     real: np.ndarray,
     clusters: np.ndarray,
     closing: np.ndarray,
@@ -72,7 +78,7 @@ def _meet_blocks(
         stop = min((second + 1) * BLOCK, len(panels))
         for p in range(first * BLOCK, min((first + 1) * BLOCK, len(panels))):
             for q in range(second * BLOCK, stop):
-                left, right = _meet_panels(panels, real, sums, metric, p, q)
+                left, right = _meet_panels(panels, norms, real, sums, metric, p, q)
                 if closing[q] or q == stop - 1:
                     for row in range(PANEL):
                         state[RUNNING, p * PANEL + row] += total(load(sums, row * LANES))
@@ -87,25 +93,34 @@ def _meet_blocks(
                         _close(state, q, clusters[p] == clusters[q], closing[p])
 
 
-@kernel
+@inner
 def _meet_panels(
-    panels: np.ndarray, real: np.ndarray, sums: np.ndarray, metric: int, p: int, q: int
+    panels: np.ndarray,
+    norms: np.ndarray,
+    real: np.ndarray,
+    sums: np.ndarray,
+    metric: int,
+    p: int,
+    q: int,
 ) -> tuple[Any, Any]:
     """Add to `sums` for the rows of panel p, and return the sums for the two halves of q."""
-    step = panels.shape[1] * PANEL
     real_left, real_right = load(real, q * PANEL), load(real, q * PANEL + LANES)
-    left = right = zero = splat(panels, 0)
+    left = right = splat(panels, 0)
     for row in range(0, PANEL, 4):  # Four rows by two vectors fill the registers.
-        a = b = c = d = (zero, zero)
-        for column in range(panels.shape[1]):
-            at = q * step + column * PANEL
-            others = load(panels, at), load(panels, at + LANES)
-            a = _add_column(a, others, panels[p, column, row], metric)
-            b = _add_column(b, others, panels[p, column, row + 1], metric)
-            c = _add_column(c, others, panels[p, column, row + 2], metric)
-            d = _add_column(d, others, panels[p, column, row + 3], metric)
+        lost = 1
+        if metric == PRODUCTS:
+            a, b, c, d = _over_columns(panels, metric, p, row, q)
+            at, others = p * PANEL + row, (load(norms, q * PANEL), load(norms, q * PANEL + LANES))
+            a, lost_a = _squares(a, others, norms[at])
+            b, lost_b = _squares(b, others, norms[at + 1])
+            c, lost_c = _squares(c, others, norms[at + 2])
+            d, lost_d = _squares(d, others, norms[at + 3])
+            lost = lost_a | lost_b | lost_c | lost_d
+        if lost:
+            direct = metric if metric < PRODUCTS else EUCLIDEAN
+            a, b, c, d = _over_columns(panels, direct, p, row, q)
         for i, (to_left, to_right) in enumerate((a, b, c, d), row):
-            if metric == EUCLIDEAN:
+            if metric == EUCLIDEAN or metric == PRODUCTS:
                 to_left, to_right = sqrt(to_left), sqrt(to_right)
             added = to_left * real_left + to_right * real_right
             store(sums, i * LANES, load(sums, i * LANES) + added)
@@ -114,8 +129,33 @@ def _meet_panels(
     return left, right
 
 
-@kernel
+@inner
+def _over_columns(panels: np.ndarray, metric: int, p: int, row: int, q: int) -> Any:
+    """Return the totals between four rows of panel p and the two halves of panel q."""
+    a = b = c = d = (splat(panels, 0), splat(panels, 0))
+    for column in range(panels.shape[1]):
+        at = (q * panels.shape[1] + column) * PANEL
+        others = load(panels, at), load(panels, at + LANES)
+        a = _add_column(a, others, panels[p, column, row], metric)
+        b = _add_column(b, others, panels[p, column, row + 1], metric)
+        c = _add_column(c, others, panels[p, column, row + 2], metric)
+        d = _add_column(d, others, panels[p, column, row + 3], metric)
+    return a, b, c, d
+
+
+@inner
+def _squares(products: Any, norms: Any, norm: float) -> tuple[Any, int]:
+    """Return squared distances from dot products, and whether any of them has lost digits."""
+    both = norms[0] + norm, norms[1] + norm
+    left, right = both[0] - products[0] * 2.0, both[1] - products[1] * 2.0
+    lost = less_bits(left, both[0] * CANCELLED) | less_bits(right, both[1] * CANCELLED)
+    return (left, right), lost
+
+
+@inner
 def _add_column(so_far: Any, others: Any, value: float, metric: int) -> tuple[Any, Any]:
+    if metric == PRODUCTS:
+        return so_far[0] + others[0] * value, so_far[1] + others[1] * value
     left, right = others[0] - value, others[1] - value
     if metric == EUCLIDEAN:
         return so_far[0] + left * left, so_far[1] + right * right
@@ -124,7 +164,7 @@ def _add_column(so_far: Any, others: Any, value: float, metric: int) -> tuple[An
     return maximum(so_far[0], absolute(left)), maximum(so_far[1], absolute(right))
 
 
-@kernel
+@inner
 def _close(state: np.ndarray, panel: int, is_own: bool, size: int) -> None:
     """Turn the running sums of a panel's rows, which have met a whole cluster, into means."""
     for slot in range(panel * PANEL, (panel + 1) * PANEL):

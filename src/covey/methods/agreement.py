@@ -50,4 +50,4 @@ def adjusted_rand(table: np.ndarray) -> float:
 def _pair_counts(table: np.ndarray) -> list[int]:
     """Count pairs joined in both, in the first, in the second, and all; as unbounded integers."""
     groupings = table, table.sum(axis=1), table.sum(axis=0), table.sum()
-    return [int((sizes * (sizes - 1) // 2).sum()) for sizes in groupings]
+    return [int((sizes * sizes).sum() - sizes.sum()) // 2 for sizes in groupings]

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from covey.engine.residuals import squared_residuals
 from covey.engine.silhouette import mean_distances
 from covey.methods.distances import Metric, centers_of, distances
+from covey.methods.rows import as_floats, unit_rows
 from covey.methods.sampling import stratified_sample
 
 SILHOUETTE_ROWS = 4000
@@ -69,22 +71,19 @@ def _spreads(
     X: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the clusters' sizes and means, and each row's squared distance from its mean."""
-    rows = np.subtract(X, X[0], dtype=np.float64)  # A huge offset would cost digits.
-    sizes = np.bincount(labels, weights)
+    rows, sizes = as_floats(X, "euclidean", np.float64), np.bincount(labels, weights)
     means = np.nan_to_num(centers_of(rows, labels, len(sizes), weights=weights))
-    rows -= means.take(labels, axis=0)
-    return sizes, means, np.einsum("ij,ij->i", rows, rows)
+    return sizes, means, squared_residuals(rows, labels.astype(np.int32), means)
 
 
 def _mean_cosine_distances(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Cosine distance is linear in unit rows, so a cluster's mean stands for all its rows."""
-    norms = np.linalg.norm(np.asarray(X, np.float64), axis=1)
-    units = X / np.where(norms > 0, norms, 1)[:, None]
+    units = unit_rows(np.asarray(X, np.float64))
     sizes = np.bincount(labels)
     means = 1 - np.einsum("ij,kj->ik", units, centers_of(units, labels, len(sizes)))
     means[means < 1e-14] = 0  # Rounding must not part rows of one direction.
     mine = np.arange(len(X)), labels
-    to_self = norms == 0  # A zero row is at distance 1 from every row, itself included.
+    to_self = ~units.any(axis=1)  # A zero row is at distance 1 from every row, itself included.
     with np.errstate(invalid="ignore"):
         own = (means[mine] * sizes[labels] - to_self) / (sizes[labels] - 1)
     means[mine] = np.nan

@@ -29,8 +29,8 @@ def stratified_sample(
     """Return about `size` ascending row numbers, and how many rows each one stands for.
 
     `labels` count from 0. A quarter of the sample is shared equally among the clusters, so that
-    small ones are kept whole, and each keeps at least two rows. Rows that already have `weights` are
-    drawn in proportion to them.
+    small ones are kept whole, and each keeps at least two rows. Rows that already have `weights`
+    are drawn in proportion to them.
 
     >>> rows, weights = stratified_sample(np.repeat([0, 1], [20_000, 5]), 100)
     >>> rows[-5:].tolist(), round(weights.sum())

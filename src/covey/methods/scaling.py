@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from covey.engine.chunks import Chunks
 from covey.errors import InputError
+from covey.methods.moments import Moments, cluster_moments, merged
 from covey.methods.sampling import as_chunks, uniform_sample
 from covey.text import Text
 
@@ -103,19 +104,26 @@ def fit_scaler(
     if method == "none":
         return scaler
 
-    total = _merge(pieces.map(_piece_moments, scaler))
-    offset, spread = total.mean, total.deviation
+    total = _moments(pieces, scaler)
+    low, high = np.where(total.size > 0, [total.low, total.high], 0.0)
+    span = np.where(high > low, high - low, 1.0)
+    offset, spread = total.mean, _deviation(total)
+    if np.any((high > low) & ((np.abs(np.log10(span)) > 100) | (np.abs(low) > 1e6 * span))):
+        # Squares would overflow, or an offset cost digits: measure again within the range.
+        total = _moments(pieces, replace(scaler, offset=low.tolist(), spread=span.tolist()))
+        offset, spread = low + span * total.mean, span * _deviation(total)
+    offset, spread = np.where(high > low, [offset, spread], [low, np.ones(width)])
+
     if method == "minmax":
-        offset, spread = total.low, total.high - total.low
+        offset, spread = low, span
     elif method == "decimal":
-        offset, spread = np.zeros(width), _power_of_ten_above(np.fmax(-total.low, total.high))
+        offset, spread = np.zeros(width), _power_of_ten_above(np.maximum(-low, high))
     elif method == "robust":
         quartiles = [np.quantile(v, [0.25, 0.5, 0.75]) for v in _columns(scaler.transform(sample))]
         first, offset, third = np.transpose(quartiles)
         # A mostly constant column has no interquartile range, yet must not keep its own unit.
-        spread = np.where(third > first, third - first, total.deviation)
-    spread = np.where(spread > 0, spread, 1.0)
-    return replace(scaler, offset=np.nan_to_num(offset).tolist(), spread=spread.tolist())
+        spread = np.where(third > first, third - first, spread)
+    return replace(scaler, offset=offset.tolist(), spread=spread.tolist())
 
 
 def _columns(sample: np.ndarray) -> list[np.ndarray]:
@@ -159,35 +167,15 @@ def _interpolate(values: np.ndarray, xs: list[float], ys: list[float]) -> np.nda
     return np.where(np.isnan(values), np.nan, np.interp(values, xs, ys))
 
 
-class _Moments(NamedTuple):
-    """Statistics per column; all but `n` are NaN for a column with no values."""
-
-    n: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    mean: np.ndarray
-    deviation: np.ndarray
+def _deviation(moments: Moments) -> np.ndarray:
+    return np.sqrt(moments.squares / np.maximum(moments.size, 1))
 
 
-def _piece_moments(piece: np.ndarray, scaler: Scaler) -> _Moments:
-    blocks = np.array_split(piece, piece.size // BLOCK_CELLS + 1)
-    columns = (np.ascontiguousarray(scaler.transform(block).T) for block in blocks)
-    return _merge([_pool(_Moments(~np.isnan(c), c, c, c, np.zeros((1, 1)))) for c in columns])
+def _moments(pieces: Chunks[np.ndarray], scaler: Scaler) -> Moments:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return merged(pieces.map(_piece_moments, scaler))
 
 
-def _merge(parts: list[_Moments]) -> _Moments:
-    return _pool(_Moments(*(np.stack(values, axis=1) for values in zip(*parts, strict=True))))
-
-
-def _pool(groups: _Moments) -> _Moments:
-    """Pool groups of values, given as arrays of shape (n_columns, n_groups)."""
-    n, known = groups.n.sum(axis=1), groups.n > 0
-    low = np.fmin.reduce(groups.low, axis=1, initial=np.nan)
-    high = np.fmax.reduce(groups.high, axis=1, initial=np.nan)
-    # Working within the range keeps the digits of a huge offset, and squares from overflowing.
-    unit = np.where(high > low, high - low, 1.0)[:, None]
-    means = np.where(known, (groups.mean - low[:, None]) / unit, 0.0)
-    mean = (groups.n * means).sum(axis=1) / np.maximum(n, 1)
-    squares = (means - mean[:, None]) ** 2 + np.nan_to_num(groups.deviation / unit) ** 2
-    deviation = np.sqrt((groups.n * squares).sum(axis=1) / np.maximum(n, 1))
-    return _Moments(n, low, high, low + mean * unit[:, 0], deviation * unit[:, 0])
+def _piece_moments(piece: np.ndarray, scaler: Scaler) -> Moments:
+    blocks = map(scaler.transform, np.array_split(piece, piece.size // BLOCK_CELLS + 1))
+    return merged([cluster_moments(rows, np.zeros(len(rows)), 1).pooled() for rows in blocks])

@@ -1,0 +1,1 @@
+"""The curves job: smooth curves from wide or long files, segmented by their course."""

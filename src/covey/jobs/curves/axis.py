@@ -1,0 +1,99 @@
+"""The times at which curves are held, and how people write them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from covey.jobs.batch import Floats
+from covey.text import Text, number
+
+Kind = Literal["number", "clock", "week", "year", "month", "date"]
+"""Times are plain numbers; hours since midnight; hours since Monday began; days of a common year
+from 1; months from 1; or days since 1970."""
+
+EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Axis:
+    kind: Kind
+    grid: Floats
+    """Ascending."""
+    labels: list[str]
+    """A name for each time of the grid."""
+    title: str = ""
+    """What the times measure, where the file says so."""
+
+    def __post_init__(self) -> None:
+        if self.grid.shape != (len(self.labels),) or not (np.diff(self.grid) > 0).all():
+            raise ValueError("An axis needs ascending times, and a label for each.")
+
+    @classmethod
+    def over(cls, kind: Kind, grid: Floats, title: str = "") -> "Axis":
+        """Return an axis whose times are labelled as briefly as keeps them apart."""
+        unlabelled = cls(kind, grid, [""] * len(grid), title)
+        labels = [str(unlabelled.moment(time)) for time in grid]
+        for digits in range(5, 18):
+            if len(set(labels)) == len(labels):
+                break
+            labels = [f"{time:.{digits}g}" for time in grid]
+        return cls(kind, grid, labels, title)
+
+    @property
+    def span(self) -> float:
+        return float(self.grid[-1] - self.grid[0])
+
+    @property
+    def cycle(self) -> float:
+        """The length of one turn, if the time after the last is the first again."""
+        whole = {"clock": 24.0, "week": 168.0, "year": 365.0, "month": 12.0}.get(self.kind, 0)
+        return whole if whole > self.span else self.span + float(np.median(np.diff(self.grid)))
+
+    def slots(self, times: Floats) -> NDArray[np.intp]:
+        """Return the nearest place in the grid, or -1 for a time over half a step beyond it."""
+        grid = self.grid
+        padded = np.r_[2 * grid[0] - grid[1], grid, 2 * grid[-1] - grid[-2]]
+        slots = np.searchsorted((padded[:-1] + padded[1:]) / 2, times, side="right") - 1
+        return np.where(slots < len(grid), slots, -1)
+
+    def moment(self, time: float) -> Text | str:
+        """Spell one time, such as 08:30, Sat, 14 Jul or 852."""
+        match self.kind:
+            case "clock":
+                return _clock(time if time <= 24 else time - 24)
+            case "week":
+                day = weekday(int(time // 24))
+                daily = np.diff(self.grid).min() >= 24
+                return day if daily else Text("curves.day_time", day=day, time=_clock(time % 24))
+            case "month":
+                return month(round(time))
+            case "year":
+                date = date_of(time - 1)
+                return Text("curves.day_of_month", month=month(date.month), day=date.day)
+            case "date":
+                step = np.diff(self.grid).min()
+                length = 7 if step >= 28 else 10 if step >= 1 else 16 if step > 6e-4 else 19
+                return str(date_of(time))[:length]
+        # Years and wavelengths are not written with thousands separators.
+        digits = 3 + int(np.log10(max(abs(time) / self.span, 1)) + 0.5)
+        return number(float(time), digits).replace(",", "")
+
+
+def date_of(days: float) -> datetime:
+    return EPOCH + timedelta(seconds=round(days * 86400))
+
+
+def weekday(since_monday: int) -> Text:
+    return Text(f"curves.weekday_{since_monday % 7 + 1}")
+
+
+def month(from_one: int) -> Text:
+    return Text(f"curves.month_{(from_one - 1) % 12 + 1}")
+
+
+def _clock(hours: float) -> str:
+    minutes, seconds = divmod(round(hours * 3600), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")

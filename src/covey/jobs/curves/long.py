@@ -1,0 +1,246 @@
+"""Curves from a file that has a reading in each row.
+
+Each part of the file is reduced to sums per curve and time. The sums of a series then meet in one
+piece, so a curve may be spread over any number of parts or files, in any order.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from covey.engine.chunks import Chunks, load
+from covey.errors import InputError
+from covey.jobs.batch import Floats, evenly_spread
+from covey.jobs.curves.axis import Axis
+from covey.jobs.curves.clock import DAY
+from covey.jobs.curves.codes import Codes, Ends, ends_of, find_codes
+from covey.jobs.curves.layout import Layout
+from covey.jobs.curves.periods import Cutting, Timing, choose_cutting, duration
+from covey.jobs.curves.pieces import DATE, SERIES, Curves, Piece, count_points
+from covey.jobs.options import Period
+from covey.methods.splines import FEWEST_TIMES
+from covey.reading import Table, number_key, text_key
+from covey.text import Language, Text
+
+MAX_TIMES = 400
+"""With more distinct times than this, readings go to the nearest of this many even ones."""
+
+_ROWS_PER_PIECE = 2_000_000
+_SAMPLED_TIMES = 50_000
+_VALUES = pl.selectors.starts_with("value:")
+_TEXTS = pl.selectors.starts_with(text_key(""))
+
+
+def read_long(
+    table: Table,
+    layout: Layout,
+    cut: Period | tuple[Cutting, Axis] | None,
+    truth: str | None,
+    known_codes: list[list[float]] | None,
+    keep_codes: bool,
+    language: Language,
+) -> Curves:
+    """Read the curves. `cut` is the period that was asked for, or what a saved model did."""
+    clock = layout.clock
+    assert clock is not None
+    texts = list(dict.fromkeys(filter(None, [*layout.ids, *layout.categories, truth])))
+    loaders = table.parts(text=texts, numbers=layout.columns + clock.numbers, dates=clock.dates)
+    parts = load(partial(_load, loader, layout) for loader in loaders)
+    timing, n_rows = _timing(parts, layout)
+    codes = find_codes(parts.map(_ends), layout.variables, known_codes, keep_codes)
+    cutting = cut[0] if isinstance(cut, tuple) else choose_cutting(clock, timing, cut)
+    series = timing.series.with_row_index("rank")
+    if cutting.period == "none" and len(series) == 1 and not isinstance(cut, tuple):
+        raise InputError(Text("curves.one_curve", columns=clock.names))
+    placed = parts.transform(_positions, series, cutting)
+    title = _title(cutting, clock.names, language)
+    axis = cut[1] if isinstance(cut, tuple) else Axis.over(cutting.kind, _grid(placed), title)
+
+    load_of = pl.col("rows").clip(len(axis.grid)) * len(layout.variables)
+    homes = series.select(((load_of.cum_sum() - load_of) // _ROWS_PER_PIECE).rle_id()).to_series()
+    sums = placed.regroup(_sums, axis, codes, homes)
+    merged = sums.transform(_merge, series["series"], layout, cutting, len(axis.grid), truth)
+    counts = np.sum(merged.map(_counts), axis=0).tolist()
+    n_timed = int(series["rows"].sum())
+
+    notes = table.notes_on(clock.names + layout.columns)
+    notes += [Text("curves.unix", column=x) for part, x in clock.columns.items() if part == "unix"]
+    notes += [Text("curves.ends_at_24")] if cutting.ends_at_24 else []
+    how = "from_start" if cutting.from_start else cutting.period
+    ends = {"first": axis.moment(axis.grid[0]), "last": axis.moment(axis.grid[-1])}
+    notes.append(Text(f"curves.cut_{how}", n=len(axis.grid), **ends))
+    warnings = []
+    if n_timed < n_rows:
+        columns = clock.names + layout.ids
+        warnings.append(Text("curves.untimed", n=n_rows - n_timed, columns=columns))
+    if counts[0] < n_timed:
+        warnings.append(Text("curves.outside", n=n_timed - counts[0], **ends))
+    if extra := counts[0] - counts[1]:
+        if timing.interval < 0.9 * cutting.step:
+            notes.append(Text("curves.averaged", step=duration(cutting.step)))
+        elif cutting.period == "none" and len(axis.grid) == MAX_TIMES:
+            notes.append(Text("curves.binned", n=MAX_TIMES))
+        elif extra > 0.2 * n_timed:
+            warnings.append(Text("curves.many_repeats", n=extra))
+        elif cutting.period != "year" or extra > counts[2] / 3:  # Not for leap days alone.
+            notes.append(Text("curves.repeats", n=extra))
+    return Curves(merged.transform(_piece), axis, codes, cutting, notes, warnings)
+
+
+def _load(loader: Callable[[], pl.DataFrame], layout: Layout) -> pl.DataFrame:
+    """Return `series`, `time`, the values and any text columns of the rows that are not blank."""
+    assert layout.clock is not None
+    frame, keys = loader(), [number_key(name) for name in layout.columns]
+    hour = layout.clock.columns.get("hour")
+    hours = pl.col(number_key(hour)) if hour else pl.lit(1.0)
+    frame = frame.with_columns(time=layout.clock.time(), edge=(hours == 24) + 2 * (hours < 1e-9))
+    frame = frame.with_columns(pl.col("edge").cast(pl.UInt8))
+    if layout.shape == "columns":
+        frame = frame.unpivot(keys, index=["time", "edge"], variable_name="series")
+        name = pl.col("series").str.strip_prefix(number_key(""))
+        frame = frame.with_columns(name).rename({"value": "value:0"})
+    else:
+        series = pl.col(text_key(layout.ids[0])) if layout.ids else pl.lit("")
+        values = {f"value:{v}": key for v, key in enumerate(keys)}
+        frame = frame.select("time", "edge", _TEXTS, series=series, **values)
+    return frame.filter(pl.any_horizontal((pl.selectors.by_name("time") | _VALUES).is_not_null()))
+
+
+def _timed(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.drop_nulls(["series", "time"])
+
+
+def _ends(frame: pl.DataFrame) -> Ends:
+    return ends_of(frame.select(_VALUES).to_numpy())
+
+
+def _timing(parts: Chunks[pl.DataFrame], layout: Layout) -> tuple[Timing, int]:
+    n_rows = sum(parts.map(len))
+    series, intervals, times, edges = zip(*parts.map(_survey, n_rows), strict=True)
+    spans = pl.col("first").min(), pl.col("last").max(), pl.col("rows").sum()
+    merged = pl.concat(series).group_by("series", maintain_order=True).agg(spans)
+    if merged.is_empty():
+        raise InputError(Text("curves.no_times", columns=layout.clock and layout.clock.names))
+    known = [interval for interval in intervals if interval]
+    interval = float(np.median(known)) if known else 0.0
+    return Timing(merged, interval, np.concatenate(times), set().union(*edges) == {1}), n_rows
+
+
+def _survey(frame: pl.DataFrame, n_rows: int) -> tuple[pl.DataFrame, object, Floats, set[int]]:
+    frame, time = _timed(frame), pl.col("time")
+    spans = {"first": time.min(), "last": time.max(), "rows": pl.len().cast(pl.Int64)}
+    series = frame.group_by("series", maintain_order=True).agg(**spans)
+    some = frame.filter(pl.col("series").is_in(series["series"].head(50).implode()))
+    steps = some.select(step=time.sort().diff().over("series")).filter(pl.col("step") > 0)
+    edges = set(frame["edge"].unique()) - {0}
+    return series, steps["step"].median(), _some(frame["time"], n_rows), edges
+
+
+def _some(times: pl.Series, n_rows: int) -> Floats:
+    return times.to_numpy()[evenly_spread(np.arange(len(times))) < _SAMPLED_TIMES / max(n_rows, 1)]
+
+
+def _positions(frame: pl.DataFrame, series: pl.DataFrame, cutting: Cutting) -> pl.DataFrame:
+    start, position = cutting.start_and_position()
+    ranked = _timed(frame).join(series["series", "rank", "first"], "series", maintain_order="left")
+    return ranked.select("rank", _VALUES, _TEXTS, start=start.cast(pl.Int32), position=position)
+
+
+def _grid(placed: Chunks[pl.DataFrame]) -> Floats:
+    """Return the distinct positions, without stray ones far from the rest, or else even ones."""
+    ends, distinct, samples = zip(*placed.map(_spread, sum(placed.map(len))), strict=True)
+    low, high = np.concatenate(ends).min(), np.concatenate(ends).max()
+    inner = np.quantile(np.concatenate(samples), [0.002, 0.998], method="nearest")
+    margin = np.ptp(inner) / 4 or np.inf
+    low, high = inner[0] if low < inner[0] - margin else low, inner[1] if high > inner[1] + margin else high
+    grid = np.unique(np.concatenate(distinct))
+    if len(grid) > MAX_TIMES:
+        return np.linspace(low, high, MAX_TIMES)
+    grid = grid[(low <= grid) & (grid <= high)]
+    # 0.1 + 0.2 and 0.3 are one time.
+    grid = grid[np.diff(grid, prepend=-np.inf) > 1e-9 * (high - low)]
+    if len(grid) < FEWEST_TIMES:
+        raise InputError(Text("splines.too_few_times", n=len(grid), fewest=FEWEST_TIMES))
+    return grid
+
+
+def _spread(frame: pl.DataFrame, n_rows: int) -> tuple[Floats, Floats, Floats]:
+    distinct = frame["position"].unique().sort().to_numpy()
+    ends = np.r_[distinct[:1], distinct[-1:]]
+    return ends, distinct[: MAX_TIMES + 1], _some(frame["position"], n_rows)
+
+
+def _title(cutting: Cutting, names: list[str], language: Language) -> str:
+    if not cutting.from_start:
+        return names[0] if cutting.kind == "number" else ""
+    unit = {DAY: "days", 3600: "hours", 60: "minutes"}.get(int(cutting.unit))
+    what = Text(f"curves.unit_{unit}") if unit else names[0]
+    return Text("curves.since_start", unit=what).render(language)
+
+
+def _sums(frame: pl.DataFrame, axis: Axis, codes: Codes, homes: pl.Series) -> list[pl.DataFrame]:
+    """Return the sums per curve and time, split by the piece that each series goes to."""
+    values = codes.blanked(frame.select(_VALUES).to_numpy())
+    blanked = [pl.Series(f"value:{v}", x, nan_to_null=True) for v, x in enumerate(values.T)]
+    frame = frame.with_columns(*blanked, slot=axis.slots(frame["position"].to_numpy()))
+    sums = frame.group_by("rank", "start", "slot").agg(
+        _VALUES.sum(), _VALUES.count().name.prefix("count:"), _TEXTS.min(), rows=pl.len()
+    )
+    shares = sums.with_columns(home=homes.gather(sums["rank"])).partition_by("home", as_dict=True)
+    none = sums.clear()
+    return [shares.get((home,), none).drop("home", strict=False) for home in range(homes[-1] + 1)]
+
+
+def _merge(
+    shares: list[pl.DataFrame],
+    names: pl.Series,
+    layout: Layout,
+    cutting: Cutting,
+    n_times: int,
+    truth: str | None,
+) -> tuple[Piece, list[int]]:
+    """Return the curves, with the number of rows in them, of filled times and of curves."""
+    sums = pl.concat(shares)
+    curves = sums.group_by("rank", "start").agg(_TEXTS.min()).sort("rank", "start")
+    keys = (frame["rank"].cast(pl.Int64) * 2**32 + frame["start"] for frame in (curves, sums))
+    cells = np.searchsorted(*(key.to_numpy() for key in keys)) * n_times + sums["slot"].to_numpy()
+    inside, size = sums["slot"].to_numpy() >= 0, len(curves) * n_times
+
+    def total(column: str) -> Floats:
+        return np.bincount(cells[inside], sums[column].to_numpy()[inside], size).astype(np.float64)
+
+    readings = np.full((size, len(layout.variables)), np.nan)
+    for v, means in enumerate(readings.T):
+        counts = total(f"count:value:{v}")
+        np.divide(total(f"value:{v}"), counts, out=means, where=counts > 0)
+    readings = readings.reshape(len(curves), n_times, len(layout.variables))
+
+    labels = series = names.gather(curves["rank"])
+    extras, categories = {}, {name: curves[text_key(name)] for name in layout.categories}
+    if cutting.period != "none":
+        extras[DATE] = curves["start"].cast(pl.Date)
+        labels = extras[DATE].dt.strftime("%Y" if cutting.period == "year" else "%F")
+        if layout.ids or layout.shape == "columns":
+            labels, extras[SERIES] = series + " " + labels, series
+            categories[layout.ids[0] if layout.ids else SERIES] = series
+    piece = Piece(
+        names=labels,
+        named=True,
+        readings=readings,
+        points=count_points(readings),
+        extras=pl.DataFrame(extras),
+        categories=pl.DataFrame(categories),
+        truth=curves[text_key(truth)] if truth else None,
+    )
+    rows = total("rows")
+    return piece, [int(rows.sum()), int(np.count_nonzero(rows)), len(curves)]
+
+
+def _counts(merged: tuple[Piece, list[int]]) -> list[int]:
+    return merged[1]
+
+
+def _piece(merged: tuple[Piece, list[int]]) -> Piece:
+    return merged[0]

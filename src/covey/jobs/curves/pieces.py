@@ -1,0 +1,99 @@
+"""Curves as either layout gives them, and their way into batches."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from covey.engine.chunks import Chunks
+from covey.errors import InputError
+from covey.jobs.batch import Batch, Floats
+from covey.jobs.curves.axis import Axis
+from covey.jobs.curves.codes import Codes
+from covey.jobs.curves.periods import Cutting
+from covey.text import Language, Text
+
+CURVE, SERIES, DATE, POINTS = "curve", "curve_series", "curve_date", "curve_points"
+"""Columns of the file of segments."""
+
+_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """A run of curves, the sparse ones included."""
+
+    names: pl.Series
+    named: bool
+    """Whether the names come from the data, rather than being row numbers."""
+    readings: Floats
+    """Shaped (curves, times, variables), with NaN for gaps."""
+    points: NDArray[np.intp]
+    """Per curve and variable, how many times have a reading."""
+    extras: pl.DataFrame
+    categories: pl.DataFrame
+    truth: pl.Series | None
+
+
+@dataclass(frozen=True)
+class Curves:
+    pieces: Chunks[Piece]
+    axis: Axis
+    codes: Codes
+    cutting: Cutting | None = None
+    notes: list[Text] = field(default_factory=list)
+    warnings: list[Text] = field(default_factory=list)
+
+
+def count_points(readings: Floats) -> NDArray[np.intp]:
+    return np.count_nonzero(readings == readings, axis=1)
+
+
+def usual_points(pieces: Chunks[Piece]) -> list[int]:
+    """Return for each variable the median number of points, of the curves that have any."""
+    counts = np.sum(pieces.map(_histogram), axis=0)[:, 1:].cumsum(axis=1)
+    return [int(np.searchsorted(below, below[-1] / 2)) + 1 for below in counts]
+
+
+def _histogram(piece: Piece) -> NDArray[np.intp]:
+    return np.array([np.bincount(x, minlength=piece.readings.shape[1] + 1) for x in piece.points.T])
+
+
+def batches_of(
+    pieces: Chunks[Piece], fewest: list[int], language: Language
+) -> tuple[Chunks[Batch], list[Text]]:
+    """Leave out the curves that have under `fewest` points of any variable, and say which."""
+    batches = pieces.transform(_batch, fewest, language)
+    parts = batches.map(_losses)
+    total = sum((counts for counts, _ in parts), Counter[str]())
+    if not total["used"]:
+        raise InputError(Text("curves.all_sparse", fewest=max(fewest)))
+    notes = []
+    if n := total["left out"]:
+        names = [name for _, names in parts for name in names][:_NAMED] + ["…"] * (n > _NAMED)
+        notes.append(Text("curves.left_out", n=n, fewest=max(fewest), names=names))
+    return batches, notes
+
+
+def _batch(piece: Piece, fewest: list[int], language: Language) -> Batch:
+    sparse, points = (piece.points < fewest).any(axis=1), piece.points.min(axis=1)
+    texts = [Text("curves.too_sparse", fewest=max(fewest)), Text("curves.no_readings")]
+    reasons = pl.Series([None, *(text.render(language) for text in texts)])
+    readings = piece.readings[~sparse] if sparse.any() else piece.readings
+    return Batch(
+        rows=piece.names.to_frame(CURVE),
+        ids=piece.names if piece.named else None,
+        reasons=reasons.gather(sparse.astype(np.intp) + (piece.points == 0).all(axis=1)),
+        values=readings.reshape(-1, readings.shape[1] * readings.shape[2]),
+        extras=pl.DataFrame({**piece.extras.to_dict(), POINTS: points}),
+        categories=piece.categories,
+        truth=piece.truth,
+    )
+
+
+def _losses(batch: Batch) -> tuple[Counter[str], list[str]]:
+    lost = batch.rows[CURVE].filter(~batch.used)
+    counts = Counter({"used": len(batch.values), "left out": len(lost)})
+    return counts, lost.head(_NAMED).fill_null("").to_list()
