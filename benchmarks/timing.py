@@ -23,8 +23,19 @@ class Race:
         """Return how many times faster we are than the fastest of the others."""
         return self.seconds[self.fastest_peer(ours)] / self.seconds[ours]
 
+
+@dataclass
+class Row:
+    """One line of a table of results."""
+
+    case: str
+    race: Race
+    remark: str = ""
+
     def __str__(self) -> str:
-        return ", ".join(f"{name} {duration(seconds)}" for name, seconds in self.seconds.items())
+        peer, seconds = self.race.fastest_peer(), self.race.seconds
+        times = f"{duration(seconds['covey'])} | {peer} {duration(seconds[peer])}"
+        return f"| {self.case} | {times} | {self.race.speedup():.2f}x | {self.remark} |"
 
 
 def race(rivals: Mapping[str, Callable[[], Any]], rounds: int = 3, pause: float = 0.05) -> Race:

@@ -6,4 +6,14 @@ from .library.choosing import choose_k as choose_k
 from .library.saved import SavedModel as SavedModel
 from .library.saved import load as load
 from .library.segmentation import Segmentation as Segmentation
-from .library.table import segment_table as segment_table
+from .library.jobs import segment_table as segment_table
+from .estimators.curves import BSplineFeatures as BSplineFeatures
+from .estimators.curves import FunctionalFuzzyCMeans as FunctionalFuzzyCMeans
+from .estimators.curves import FunctionalKMeans as FunctionalKMeans
+from .estimators.multiview import MultiViewCurveClustering as MultiViewCurveClustering
+from .estimators.fuzzy import FuzzyCMeans as FuzzyCMeans
+from .estimators.kmeans import KMeans as KMeans
+from .estimators.rules import RuleClustering as RuleClustering
+from .library.jobs import segment_customers as segment_customers
+from .library.jobs import segment_curves as segment_curves
+from .library.jobs import rfm_table as rfm_table

@@ -1,16 +1,34 @@
-"""Data as an ordered list of pieces, so that no algorithm needs to know where they are kept."""
+"""Data as an ordered list of pieces, so that no algorithm needs to know where they are kept.
+
+This class keeps them in memory; `disk` and `cluster` keep them elsewhere.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
+@dataclass(frozen=True)
+class Call:
+    """A function of a piece, with its other arguments."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, piece: Any) -> Any:
+        return self.function(piece, *self.arguments)
+
+
 class Chunks(Generic[T]):
     """Pieces of a table or an array. Functions applied to them must be pure and picklable."""
 
-    def __init__(self, pieces: Iterable[T]) -> None:
+    in_memory = True
+    """Whether the pieces are in this process, and few enough to be joined into one."""
+
+    def __init__(self, pieces: Iterable[Any]) -> None:
         self._pieces = list(pieces)
 
     def __len__(self) -> int:
@@ -20,11 +38,6 @@ class Chunks(Generic[T]):
         """Fetch the pieces one at a time."""
         return iter(self._pieces)
 
-    @property
-    def in_memory(self) -> bool:
-        """Whether the pieces are in this process, and few enough to be joined into one."""
-        return True
-
     def map(
         self, function: Callable[..., R], *arguments: Any, each: Sequence[Any] | None = None
     ) -> list[R]:
@@ -32,18 +45,28 @@ class Chunks(Generic[T]):
 
         `each` holds one more argument per piece, which is passed last.
         """
-        extras = [()] * len(self) if each is None else [(extra,) for extra in each]
-        return [
-            function(piece, *arguments, *extra) for piece, extra in zip(self, extras, strict=True)
-        ]
+        return list(self._apply(self._calls(function, arguments, each)))
 
     def transform(
         self, function: Callable[..., R], *arguments: Any, each: Sequence[Any] | None = None
     ) -> "Chunks[R]":
         """Like `map`, but the results stay where the pieces are, and may be as large."""
-        return Chunks(self.map(function, *arguments, each=each))
+        return self._keep(self._calls(function, arguments, each))
 
+    def regroup(self: "Chunks[list[R]]", count: int) -> "Chunks[list[R]]":
+        """From pieces that are lists of `count` shares, make piece i the list of all i-th shares."""
+        return Chunks([piece[i] for piece in self] for i in range(count))
 
-def load(loaders: Iterable[Callable[[], T]]) -> Chunks[T]:
-    """Call each loader where its piece is to be kept."""
-    return Chunks(loader() for loader in loaders)
+    def _apply(self, calls: list[Call]) -> Iterable[Any]:
+        pieces = iter(self)
+        return (call(next(pieces)) for call in calls)  # Holds no piece longer than its call.
+
+    def _keep(self, calls: list[Call]) -> "Chunks[Any]":
+        return Chunks(self._apply(calls))
+
+    def _calls(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], each: Sequence[Any] | None
+    ) -> list[Call]:
+        if each is None:
+            return [Call(function, arguments)] * len(self)
+        return [Call(function, (*arguments, extra)) for extra in each]

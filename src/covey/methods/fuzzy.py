@@ -18,7 +18,8 @@ from covey.engine.chunks import Chunks
 from covey.errors import InputError
 from covey.methods.distances import nearest
 from covey.methods.fuzzy_collapse import Sample, safe_fuzzifier
-from covey.methods.fuzzy_passes import Floats, Piece, pieces_of, sweep, unpack, weighted_sums
+from covey.methods.fuzzy_passes import Floats, sweep, weighted_sums
+from covey.methods.pieces import Piece, pieces_of, unpack
 from covey.methods.kmeans import kmeans
 from covey.text import Text
 

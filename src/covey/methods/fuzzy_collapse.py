@@ -9,7 +9,8 @@ import numpy as np
 
 from covey.engine.chunks import Chunks
 from covey.methods.distances import distances
-from covey.methods.fuzzy_passes import Floats, Piece, sweep, unpack
+from covey.methods.fuzzy_passes import Floats, sweep
+from covey.methods.pieces import Piece, unpack
 
 SAMPLE_ROWS = 2048
 LARGEST_AUTOMATIC_M = 1.5

@@ -6,25 +6,13 @@ from numpy.typing import NDArray
 from covey.engine.chunks import Chunks
 from covey.engine.fuzzy import fuzzy_block
 from covey.engine.threads import thread_map
+from covey.methods.pieces import Piece, unpack
+from covey.methods.rows import as_floats, as_weights, float_type
 
 Floats = NDArray[np.float64]
-Piece = np.ndarray | tuple[np.ndarray, Floats]
-"""Rows, alone or with their weights."""
 
 _WORK_PER_BLOCK = 1 << 21
 _NOTHING = np.empty((0, 0))
-
-
-def pieces_of(X: np.ndarray | Chunks[np.ndarray], weights: Floats | None) -> Chunks[Piece]:
-    """Put the weights where their rows are, so that they need not travel with each pass."""
-    pieces: Chunks = X if isinstance(X, Chunks) else Chunks([X])
-    if weights is None:
-        return pieces
-    return pieces.transform(_paired, each=np.split(weights, np.cumsum(pieces.map(len))[:-1]))
-
-
-def unpack(piece: Piece) -> tuple[np.ndarray, Floats | None]:
-    return piece if isinstance(piece, tuple) else (piece, None)
 
 
 def weighted_sums(pieces: Chunks[Piece], centers: Floats, m: float) -> tuple[Floats, float]:
@@ -42,15 +30,15 @@ def sweep(
     k, d = centers.shape
     if X.shape[1] != d:
         raise ValueError(f"The rows have {X.shape[1]} columns, but the centres have {d}.")
-    dtype = np.float32 if X.dtype == np.float32 else np.float64
+    shares = as_weights(weights, len(X))
     step = max(_WORK_PER_BLOCK // ((k + 4) * (d + 4)), 256)  # The same on any number of threads.
 
     def block(start: int) -> tuple[Floats, float]:
         rows = slice(start, start + step)
         sums = np.zeros((k, d + 1))
         objective = fuzzy_block(
-            _read_only(X[rows], dtype),
-            _read_only(np.empty(0) if weights is None else weights[rows], np.float64),
+            as_floats(X[rows], "euclidean", float_type(X)),
+            shares[rows],
             centers,
             float(m),
             sums if memberships is None else _NOTHING,
@@ -62,11 +50,3 @@ def sweep(
     return sum(sums[1:], sums[0]), sum(objectives)
 
 
-def _paired(rows: np.ndarray, weights: Floats) -> Piece:
-    return rows, weights
-
-
-def _read_only(array: np.ndarray, dtype: type) -> np.ndarray:
-    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view

@@ -4,14 +4,14 @@ A round adds a few centres where they save most, lets all settle, drops as many 
 useful, and lets the rest settle again. Where clusters are small, single rows are then moved.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from covey.engine import nearest
 from covey.engine import search as moves
 from covey.methods.lloyd import Algorithm, Lloyd
-from covey.methods.rows import KERNEL_METRIC, Rows, frozen
+from covey.methods.rows import KERNEL_METRIC, Rows
 
 BREATH = 5  # The most centres that a round adds.
 SMALL_CLUSTER = 100  # Rows; in larger clusters, one row hardly moves a mean.
@@ -27,11 +27,20 @@ class Search:
     """Finds `k` centres for rows that are few enough to be passed over many times."""
 
     def __init__(
-        self, rows: Rows, k: int, rng: np.random.Generator, algorithm: Algorithm, max_iter: int
+        self,
+        rows: Rows,
+        k: int,
+        rng: np.random.Generator,
+        algorithm: Algorithm = "auto",
+        max_iter: int = 300,
+        effort: float = 1.0,
     ) -> None:
-        X, n = rows.X, len(rows.X)
+        X, (n, d) = rows.X, rows.X.shape
         self.X, self.weights, self.k = X, rows.all_weights(), k
         self.rng, self.max_iter, self.metric = rng, max_iter, KERNEL_METRIC[rows.metric]
+        # Small problems have many optima and cheap rounds, so they get more of them.
+        affordable = P["budget"] / (n * (d + 8) * (k + 16))
+        self.patience = round(effort * min(max(affordable, P["lo"]), P["hi"]))
         self.breath = max(0, min(BREATH, k, n - k))
         self.lloyd = Lloyd(rows, k + self.breath, algorithm)
         self.moves_rows = rows.metric == "euclidean" and n < SMALL_CLUSTER * k
@@ -43,7 +52,21 @@ class Search:
         self.shares = np.cumsum(self.weights)
         self.values = self.shares[-1] * X.shape[1]
 
-    def seed(self, given: np.ndarray | None = None) -> np.ndarray:
+    def best(self, seeding: str, starts: int | Literal["auto"]) -> Found:
+        """Return the best of some starts, as far as rounds improve it."""
+        if starts == "auto":
+            starts = 1 + int(self.patience * P["starts"] * (self.k > 1))
+        found = (self.settle(self.seed(seeding)) for _ in range(starts))
+        return self.improve(min(found, key=lambda found: found.inertia))
+
+    def seed(self, seeding: str) -> np.ndarray:
+        if seeding == "k-means++":
+            return self.extend(None)
+        with np.errstate(divide="ignore"):
+            waits = self.rng.exponential(size=len(self.X)) / self.weights
+        return self.X[np.argsort(waits)[: self.k]]
+
+    def extend(self, given: np.ndarray | None) -> np.ndarray:
         """Return `k` centres by greedy k-means++, after any that are given."""
         if given is None:
             first = self.shares.searchsorted(self.rng.random() * self.shares[-1], "right")
@@ -67,10 +90,8 @@ class Search:
 
     def improve(self, best: Found) -> Found:
         """Go on with rounds until several in a row have gained next to nothing."""
-        (n, d), k = self.X.shape, self.k
-        patience = min(max(int(P["budget"] / (n * (d + 8) * (k + 16))), P["lo"]), P["hi"])
-        failures, costs = 0, None
-        while failures < patience and best.inertia > 0 and self.breath and k > 1:
+        k, failures, costs = self.k, 0, None
+        while failures < self.patience and best.inertia > 0 and self.breath and k > 1:
             tol = self.tolerance(best)
             if costs is None:
                 costs = self._measure(best.centers).copy()
@@ -109,15 +130,3 @@ class Search:
         nearest.assign(self.X, panels, k, self.metric, self.labels, self.costs, self.seconds)
 
 
-def draw(
-    X: np.ndarray, weights: np.ndarray, costs: np.ndarray, size: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return about `size` rows, and weights with which they stand for all.
-
-    Half are drawn by weight and half by cost, so that a few far rows are sure to be among them.
-    """
-    costs = costs * weights if len(weights) else costs
-    odds = costs * (size / 2 / (costs.sum() or 1))
-    odds += weights * (size / 2 / (weights.sum() or 1)) if len(weights) else size / 2 / len(X)
-    drawn = np.flatnonzero(rng.random(len(X), np.float32) < odds)
-    return X[drawn], (weights[drawn] if len(weights) else 1) / np.minimum(odds[drawn], 1)

@@ -61,6 +61,13 @@ class Lloyd:
         """The weight of each cluster."""
         return self.state.sums[: self.k, -2]
 
+    @property
+    def labels(self) -> np.ndarray:
+        return self.state.labels
+
+    def variance(self) -> float:
+        return self.rows.variance()
+
     def run(self, centers: np.ndarray, max_iter: int, tol: float) -> tuple[int, bool]:
         """Start from these centres; return the number of passes, and whether they settled.
 
@@ -107,6 +114,10 @@ class Lloyd:
 
     def inertia(self) -> float:
         return math.fsum(self.errors().tolist())  # Exact, so the clusters' order does not matter.
+
+    def objective(self) -> float:
+        """Return the inertia in the metric's own terms: for cosine, half that of the kernels."""
+        return self.inertia() / (2 if self.rows.metric == "cosine" else 1)
 
     def _blocks(self) -> list[slice]:
         step = self.state.block_rows

@@ -12,7 +12,8 @@ from covey.engine.chunks import Chunks
 from covey.errors import InputError
 from covey.methods.distances import Metric, distances, nearest
 from covey.methods.kmeans import Clustering, kmeans
-from covey.methods.sampling import as_chunks, uniform_sample
+from covey.methods.pieces import as_chunks
+from covey.methods.sampling import uniform_sample
 from covey.text import Text
 
 TRIMS = 12
@@ -139,11 +140,11 @@ def _nudge(
 def _with_centers(
     fit: Clustering, pieces: Chunks[np.ndarray], centers: np.ndarray, metric: Metric
 ) -> Clustering:
-    labels = pieces.transform(_labels, centers, metric)
     return replace(
         fit,
         centers=centers,
-        labels=np.concatenate(list(labels)) if pieces.in_memory else labels,
+        labels=None if fit.labels is None else np.concatenate(pieces.map(_labels, centers, metric)),
+        sizes=_sizes(pieces, centers, metric),
         inertia=sum(pieces.map(_inertia, centers, metric)),
     )
 

@@ -20,11 +20,21 @@ SLICE_VALUES = 2**19  # Enough work for a thread, and little enough to convert i
 
 
 class Rows(NamedTuple):
-    """Finite read-only rows in C order, of length 1 for cosine, and what they weigh."""
+    """Read-only rows in C order, of length 1 for cosine, and what they weigh."""
 
     X: np.ndarray
     weights: np.ndarray  # Empty if all are 1.
     metric: Metric
+
+    @classmethod
+    def of(cls, X: np.ndarray, weights: np.ndarray | None, metric: Metric) -> "Rows":
+        return cls(as_floats(X, metric, float_type(X)), as_weights(weights, len(X)), metric)
+
+    def variance(self) -> float:
+        """Return the mean variance of the columns, refusing values that have none."""
+        if (spread := variance(self.X)) == np.inf:
+            raise refuse_values(self.X)
+        return spread
 
     def all_weights(self) -> np.ndarray:
         return self.weights if len(self.weights) else frozen(np.ones(len(self.X)))

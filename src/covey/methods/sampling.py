@@ -1,26 +1,33 @@
 """Bounded, repeatable samples of rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from covey.engine.chunks import Chunks
+from covey.methods.pieces import Data, Piece, as_chunks, unpack
 
 
-def as_chunks(X: np.ndarray | Chunks[np.ndarray]) -> Chunks[np.ndarray]:
-    return X if isinstance(X, Chunks) else Chunks([X])
-
-
-def uniform_sample(X: np.ndarray | Chunks[np.ndarray], size: int, seed: int = 0) -> np.ndarray:
-    """Return about `size` rows drawn at random, in their order; all rows if there are no more."""
+def uniform_sample(X: Data, size: int, seed: int = 0) -> np.ndarray:
+    """Return `size` rows drawn at random, in their order, however they are cut into pieces."""
     pieces = as_chunks(X)
-    share = size / max(sum(pieces.map(len)), 1)
-    return np.concatenate(pieces.map(_draw, share, seed))
+    counts = pieces.map(len)
+    if sum(counts) <= size:
+        return np.concatenate(list(pieces))
+    picks = np.random.default_rng(seed).choice(sum(counts), size, replace=False)
+    return rows_at(pieces, np.sort(picks), counts)
 
 
-def _draw(piece: np.ndarray, share: float, seed: int) -> np.ndarray:
-    if share >= 1:
-        return piece
-    rng = np.random.default_rng(seed)
-    return piece[np.sort(rng.choice(len(piece), round(share * len(piece)), replace=False))]
+def rows_at(pieces: Chunks[Piece], rows: np.ndarray, counts: Sequence[int]) -> np.ndarray:
+    """Fetch rows by their ascending numbers, from pieces of these lengths."""
+    firsts = np.cumsum([0, *counts[:-1]])
+    own = np.split(rows, rows.searchsorted(firsts[1:]))
+    each = [part - first for part, first in zip(own, firsts, strict=True)]
+    return np.concatenate(pieces.map(_taken, each=each))
+
+
+def _taken(piece: Piece, rows: np.ndarray) -> np.ndarray:
+    return unpack(piece)[0][rows]
 
 
 def stratified_sample(

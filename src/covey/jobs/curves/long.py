@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from covey.engine.chunks import Chunks, load
+from covey.engine.chunks import Chunks
+from covey.engine.storage import load
 from covey.errors import InputError
 from covey.jobs.batch import Floats, evenly_spread
 from covey.jobs.curves.axis import Axis
@@ -60,7 +61,7 @@ def read_long(
 
     load_of = pl.col("rows").clip(len(axis.grid)) * len(layout.variables)
     homes = series.select(((load_of.cum_sum() - load_of) // _ROWS_PER_PIECE).rle_id()).to_series()
-    sums = placed.regroup(_sums, axis, codes, homes)
+    sums = placed.transform(_sums, axis, codes, homes).regroup(homes[-1] + 1)
     merged = sums.transform(_merge, series["series"], layout, cutting, len(axis.grid), truth)
     counts = np.sum(merged.map(_counts), axis=0).tolist()
     n_timed = int(series["rows"].sum())

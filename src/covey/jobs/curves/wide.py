@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from covey.engine.chunks import Chunks, load
+from covey.engine.chunks import Chunks
+from covey.engine.storage import load
 from covey.jobs.batch import Floats
 from covey.jobs.curves.axis import Axis
 from covey.jobs.curves.codes import Codes, Ends, ends_of, find_codes

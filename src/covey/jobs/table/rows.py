@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from covey.engine.chunks import Chunks, load
+from covey.engine.chunks import Chunks
+from covey.engine.storage import load
 from covey.errors import InputError
 from covey.jobs.batch import Batch
 from covey.jobs.model import Intake

@@ -1,0 +1,47 @@
+"""Run the benchmarks: `python -m benchmarks [--seed N] [NAME ...]`, where a name may be a prefix."""
+
+import argparse
+import warnings
+from importlib import import_module
+
+from benchmarks.timing import summary
+
+RACES = {
+    "lloyd": ["twenty_passes", "to_convergence"],
+    "kmeans": ["default_fit", "default_fit_large", "predicting", "other_distances", "awkward_inputs"],
+    "choosing": ["silhouette", "choose_k"],
+    "fuzzy": ["at_two", "against_scikit_fuzzy", "at_other_m", "million_curves"],
+    "reading": ["clean_csv"],
+    "commands": ["small_table", "large_table", "large_log", "daily_curves"],
+    "cluster": ["against_dask_ml"],
+}
+"""Per module, the functions that yield timed rows."""
+STUDIES = ["optima", "true_k", "tiers", "curve_experiments", "multiview", "limits", "latency", "scale"]
+"""Modules whose `main` prints a table of its own."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=[""])
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    wanted = tuple(arguments.names)
+    warnings.simplefilter("ignore")
+
+    for module, names in RACES.items():
+        for name in (name for name in names if f"{module}.{name}".startswith(wanted)):
+            compare = getattr(import_module(f"benchmarks.{module}"), name)
+            print(f"\n## {compare.__doc__}\n\n| Case | covey | Fastest other | Speedup | |")
+            speedups = []
+            for row in compare(arguments.seed):
+                print(row, flush=True)
+                speedups.append(row.race.speedup())
+            print(summary(speedups))
+    for module in (name for name in STUDIES if name.startswith(wanted)):
+        study = import_module(f"benchmarks.{module}")
+        print(f"\n## {study.__doc__.splitlines()[0]}\n")
+        study.main(arguments.seed)
+
+
+if __name__ == "__main__":
+    main()

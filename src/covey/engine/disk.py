@@ -1,0 +1,64 @@
+"""Pieces in a private temporary folder, of which one at a time is in memory."""
+
+import pickle
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from covey.engine.chunks import Call, Chunks
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class _Folder:
+    """Lasts for as long as anything that is stored in it is wanted."""
+
+    def __init__(self) -> None:
+        self.path, self.numbers = Path(tempfile.mkdtemp(prefix="covey-")), count()
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+class _Stored:
+    def __init__(self, value: object, folder: _Folder) -> None:
+        self._folder, self._path = folder, folder.path / str(next(folder.numbers))
+        with self._path.open("wb") as file:
+            pickle.dump(value, file, protocol=5)
+
+    def fetch(self) -> Any:
+        with self._path.open("rb") as file:
+            return pickle.load(file)
+
+
+class DiskChunks(Chunks[T]):
+    """A piece that is a list has a file per item, so that regrouping reads and writes nothing."""
+
+    in_memory = False
+
+    @classmethod
+    def of(cls, pieces: Iterable[T]) -> "DiskChunks[T]":
+        folder = _Folder()
+
+        def store(piece: T) -> _Stored | list[_Stored]:
+            if isinstance(piece, list):
+                return [_Stored(share, folder) for share in piece]
+            return _Stored(piece, folder)
+
+        return cls(map(store, pieces))
+
+    def __iter__(self) -> Iterator[T]:
+        return map(_fetch, self._pieces)
+
+    def regroup(self: "DiskChunks[list[R]]", count: int) -> "DiskChunks[list[R]]":
+        return DiskChunks([piece[i] for piece in self._pieces] for i in range(count))
+
+    def _keep(self, calls: list[Call]) -> "DiskChunks[Any]":
+        return DiskChunks.of(self._apply(calls))
+
+
+def _fetch(piece: _Stored | list[_Stored]) -> Any:
+    return [share.fetch() for share in piece] if isinstance(piece, list) else piece.fetch()
