@@ -3,7 +3,10 @@
 import numpy as np
 from numpy import uint32, uint64
 
+from covey.engine import simd
 from covey.engine.compile import inner, lean_kernel
+
+COLUMNS = 8  # Gathered at a time, as they share a line of the cache.
 
 
 @lean_kernel
@@ -24,39 +27,66 @@ def sort_by_label(labels: np.ndarray, places: np.ndarray, members: np.ndarray) -
 def medians(
     X: np.ndarray, weights: np.ndarray, members: np.ndarray, room: np.ndarray, out: np.ndarray
 ) -> None:
-    """Fill `out` with the medians of the rows `members`. `room` has shape (2, members)."""
-    values, shares = room[0], room[1]
-    for j in range(X.shape[1]):
-        count, total = 0, 0.0
-        for i in members:
-            weight = weights[i] if len(weights) else 1.0
-            values[count], shares[count] = X[i, j], weight
-            count, total = count + (weight > 0), total + weight
-        if count:
-            out[j] = _select(values, shares, count, total / 2, np.inf)
+    """Replace `out`, which holds guesses or NaN, with the medians of the rows `members`.
+
+    `room` has shape (`COLUMNS` + 2, members + 4).
+    """
+    d, own, shares = X.shape[1], room[COLUMNS], room[COLUMNS + 1]
+    for first in range(0, d, COLUMNS):
+        width, count, total = min(COLUMNS, d - first), uint64(0), 0.0
+        for at in range(len(members)):
+            i, ahead = members[at], members[min(at + 16, len(members) - 1)]
+            simd.prefetch(X, np.intp(ahead) * d + first + width - 1)
+            for j in range(width):
+                room[j, count] = X[i, uint64(first + j)]
+            own[count] = weight = weights[i] if len(weights) else 1.0
+            count, total = count + uint64(weight > 0), total + weight
+        for j in range(width if count else 0):
+            out[first + j] = _select(room[j], own, shares, np.intp(count), total, out[first + j])
 
 
 @inner
-def _select(values: np.ndarray, shares: np.ndarray, count: int, half: float, above: float) -> float:
+def _select(
+    values: np.ndarray, weights: np.ndarray, room: np.ndarray, count: int, total: float, pivot: float
+) -> float:
     """Return the value with weight `half` below it, or the middle of two that both qualify."""
+    above, half = np.inf, total / 2
+    pivot = pivot if pivot == pivot else values[0]
     while True:
-        a, b, c = values[0], values[count >> 1], values[count - 1]
-        pivot = max(min(a, b), min(max(a, b), c))
-        less = equal = 0.0
-        following = above
-        for t in range(count):
-            less += shares[t] if values[t] < pivot else 0.0
-            equal += shares[t] if values[t] == pivot else 0.0
-            following = min(following, values[t] if values[t] > pivot else np.inf)
-        if less + equal == half and following < np.inf:
+        for spare in range(count, count + 4):
+            values[spare], weights[spare] = np.inf, 0
+        lighter = heavier = simd.splat(values, 0)
+        nearest = simd.splat(values, -above)
+        for t in range(0, count, 4):
+            x, weight = simd.load(values, t), simd.load(weights, t)
+            lighter += simd.where_less(x, pivot, weight, 0)
+            heavier += simd.where_less(pivot, x, 0, weight)
+            nearest = simd.maximum(simd.where_less(pivot, x, 0 - x, -np.inf), nearest)
+        less, not_more, following = simd.total(lighter), simd.total(heavier), -simd.largest(nearest)
+        if not_more == half and following < np.inf:
             return (pivot + following) / 2
         lower = less >= half and less > 0
-        if not lower and (less + equal >= half or following == above):
+        if not lower and (not_more >= half or following == above):
             return pivot
-        kept = 0
+        kept, side = uint64(0), -1.0 if lower else 1.0
         for t in range(count):
             value = values[t]
-            values[uint64(kept)], shares[uint64(kept)] = value, shares[t]
-            kept += value < pivot if lower else value > pivot
-        count = kept
-        half, above = (half, pivot) if lower else (half - less - equal, above)
+            values[kept], room[kept] = value, weights[t]
+            kept += uint64(side * value > side * pivot)
+        count, weights = np.intp(kept), room
+        if lower:
+            above, total = pivot, less
+        else:
+            half, total = half - not_more, total - not_more
+        pivot = _pivot(values, count, half / total)
+
+
+@inner
+def _pivot(values: np.ndarray, count: int, share: float) -> float:
+    """Return a value that is likely to have about this share of the others below it."""
+    a, b, c = values[0], values[count >> 1], values[count - 1]
+    if 0.15 < share < 0.85:
+        return max(min(a, b), min(max(a, b), c))
+    for t in range(1, min(count, int(0.3 / max(min(share, 1 - share), 0.01)))):
+        a = min(a, values[t]) if share < 0.5 else max(a, values[t])
+    return a

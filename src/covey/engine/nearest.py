@@ -16,19 +16,20 @@ from covey.engine.compile import inner, lean_kernel
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
 TILE = 1024  # The most rows that are worked on at a time.
+AHEAD = 16  # Rows between a request to memory and its use.
 ROOM = TILE + 8  # A list of rows is padded to a multiple of eight.
 
 
 def empty_panels(k: int, X: np.ndarray) -> np.ndarray:
     """Return room for `k` centres, with shape (panels, columns, lanes)."""
-    lanes = simd.VECTOR_BYTES // X.itemsize
-    return np.empty((-(-k // lanes), X.shape[1], lanes), X.dtype)
+    lanes = simd.WIDEST_BYTES // X.itemsize
+    return np.zeros((-(-k // lanes), X.shape[1], lanes), X.dtype)
 
 
 @lean_kernel
 def lay_out(centers: np.ndarray, k: int, panels: np.ndarray) -> None:
     """Copy the first `k` centres into panels; spare lanes hold centres at infinity."""
-    lanes = simd.lanes(panels)
+    lanes = simd.widest_lanes(panels)
     for c in range((k + lanes - 1) // lanes * lanes):
         for j in range(centers.shape[1]):
             panels[c // lanes, j, c % lanes] = centers[c, j] if c < k else np.inf
@@ -48,9 +49,10 @@ def _eight_rows(X: np.ndarray, rows: Any, panels: np.ndarray, panel: int, metric
     """Return a vector for each of eight rows: its costs against the centres of one panel."""
     d = X.shape[1]
     r0, r1, r2, r3, r4, r5, r6, r7 = rows
-    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = simd.splat(X, 0)
+    t0 = t1 = t2 = t3 = t4 = t5 = t6 = t7 = simd.widest_zeros(X)
     for column in range(d):
-        centers, j = simd.load(panels, (panel * d + column) * simd.lanes(X)), uint64(column)
+        centers = simd.load_widest(panels, (panel * d + column) * simd.widest_lanes(X))
+        j = uint64(column)
         t0 = _add_gap(t0, centers - X[r0, j], metric)
         t1 = _add_gap(t1, centers - X[r1, j], metric)
         t2 = _add_gap(t2, centers - X[r2, j], metric)
@@ -88,10 +90,15 @@ def nearest_two(
 
     `found` receives the nearest centre's number, its cost and the second lowest cost.
     """
-    lanes = simd.lanes(X)
+    lanes, line = simd.widest_lanes(X), 2 * simd.lanes(X)
     for spare in range(8):
         picks[count + spare] = 0
     for at in range(0, count, 8):
+        if first == 0:  # The processor cannot foresee which rows are picked.
+            for ahead in range(at + AHEAD, min(at + AHEAD + 8, count)):
+                start = np.intp(picks[ahead]) * X.shape[1]
+                for position in range(start, start + X.shape[1] + line - 1, line):
+                    simd.prefetch(X, position)
         least = second = simd.splat_eight(X, np.inf)
         winner = center = simd.splat_eight(X, first)
         for panel in range(first // lanes, (last + lanes - 1) // lanes):
@@ -141,8 +148,8 @@ def assign(
 @lean_kernel
 def cost_table(X: np.ndarray, panels: np.ndarray, metric: int, root: bool, out: np.ndarray) -> None:
     """Fill `out`, of shape (rows, centres), with the costs or their square roots."""
-    (n, k), lanes = out.shape, simd.lanes(X)
-    picks, tail = simd.scratch(uint32, 8), simd.scratch(X, 8)
+    (n, k), lanes = out.shape, simd.widest_lanes(X)
+    picks, tail = simd.scratch(uint32, 8), simd.scratch(X, 16)
     for start in range(0, n, 8):
         for t in range(8):
             picks[t] = min(t, n - 1 - start)

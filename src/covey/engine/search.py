@@ -29,7 +29,7 @@ def add_centers(
     `chances` holds `TRIALS` random numbers for each. `room` is space for the running total of the
     costs, the candidates' panels, and a table of shape (rows, `TRIALS`).
     """
-    (n, d), lanes = X.shape, simd.lanes(X)
+    (n, d), lanes = X.shape, simd.widest_lanes(X)
     running, panels, table = room
     drawn, totals = simd.scratch(uint64, TRIALS), simd.scratch(running, TRIALS)
     for c in range(len(centers)):

@@ -9,13 +9,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 32  # LLVM lowers this width to whatever the processor has.
 
+WIDEST_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+"""For lanes that never meet, so that results do not depend on the processor."""
 _INT = ir.IntType(32)
 
 
@@ -110,13 +112,37 @@ def splat(_: Any, like: Any, number: Any) -> Any:
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
     """Return the vector that starts at a flat position of the array."""
-    vector = Vector(array.dtype)
+    return _loading(array, Vector(array.dtype))
 
+
+def _loading(array: Any, vector: Vector) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         address = _address(context, builder, array, *values, context.get_value_type(vector))
         return builder.load(address, align=4)
 
     return vector(array, types.intp), emit
+
+
+def _widest(dtype: Any) -> Vector:
+    return Vector(dtype, 8 * WIDEST_BYTES // dtype.bitwidth)
+
+
+@intrinsic
+def widest_lanes(_: Any, array: Any) -> Any:
+    """Like `lanes`, for the processor's widest vectors."""
+    count = _widest(array.dtype).lanes
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
+
+
+@intrinsic
+def widest_zeros(_: Any, like: Any) -> Any:
+    vector = _widest(like.dtype)
+    return vector(like), lambda context, *_: context.get_value_type(vector)(None)
+
+
+@intrinsic
+def load_widest(_: Any, array: Any, position: Any) -> Any:
+    return _loading(array, _widest(array.dtype))
 
 
 @intrinsic
@@ -141,6 +167,19 @@ def store(_: Any, array: Any, position: Any, vector: Any) -> Any:
         builder.store(values[2], address, align=4)
 
     return types.void(array, types.intp, Vector(array.dtype, vector.lanes)), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start bringing a flat position into the cache. It may lie outside the array."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, array, *values, ir.IntType(8))
+        signature = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # Read, keep, data.
+
+    return types.void(array, types.intp), emit
 
 
 @intrinsic
@@ -245,7 +284,7 @@ def transpose(_: Any, rows: Any) -> Any:
             return builder.shuffle_vector(a, b, ir.VectorType(_INT, len(picks))(picks))
 
         vectors, step = cgutils.unpack_tuple(builder, values[0]), 1
-        while step < width:  # Swap the off-diagonal corners of ever larger squares.
+        while step < min(width, 8):  # Swap the off-diagonal corners of ever larger squares.
             low = [i - step + width if i & step else i for i in range(width)]
             for row in (row for row in range(8) if not row & step):
                 a, b = vectors[row], vectors[row + step]
@@ -254,6 +293,8 @@ def transpose(_: Any, rows: Any) -> Any:
             step *= 2
         if width == 4:
             vectors = [shuffle(vectors[i], vectors[i + 4], list(range(8))) for i in range(4)]
+        if width == 16:
+            vectors = [shuffle(v, v, list(range(at, at + 8))) for at in (0, 8) for v in vectors]
         return context.make_tuple(builder, result, vectors)
 
     return result(rows), emit

@@ -74,7 +74,7 @@ def centers_of(
         raise ValueError(f"Each of the {len(X)} rows needs a label from 0 to {k - 1}.")
     rows, shares = as_floats(X, metric, float_type(X)), as_weights(weights, len(X))
     if metric == "manhattan":
-        return medians(rows, shares, labels.astype(np.int32), k)
+        return medians(rows, shares, labels.astype(np.int32), np.full((k, X.shape[1]), np.nan))
     sums = cluster_sums(rows, shares, labels.astype(np.int32), k)
     means = sums[:, :-1] / np.where(sums[:, -1:] > 0, sums[:, -1:], np.nan)
     return (unit_rows(means) if metric == "cosine" else means).astype(rows.dtype)
@@ -87,15 +87,16 @@ def cluster_sums(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int)
     return sums
 
 
-def medians(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    """Return the medians of each cluster of kernel rows; those of an empty one are NaN."""
+def medians(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """Return the medians of each cluster of kernel rows, sought from `near`, which may be NaN."""
+    centers, k = near.astype(X.dtype), len(near)
     ends, members = np.zeros(k, np.intp), np.empty(len(X), np.uint64)
     median_kernels.sort_by_label(labels, ends, members)
-    centers = np.full((k, X.shape[1]), np.nan, X.dtype)
 
     def fill(c: int) -> None:
         own = members[ends[c - 1] if c else 0 : ends[c]]
-        median_kernels.medians(X, weights, own, np.empty((2, len(own))), centers[c])
+        room = np.empty((median_kernels.COLUMNS + 2, len(own) + 4))
+        median_kernels.medians(X, weights, own, room, centers[c])
 
     list((thread_map if X.size > 20_000 else map)(fill, range(k)))
     return centers

@@ -15,7 +15,7 @@ from covey.methods.rows import Metric, Rows, refuse_values, slices
 from covey.methods.sampling import rows_at
 
 _ROUGH_ROWS, _ROUGH_CENTERS = 1000, 8
-_LEAST_ROWS, _MOST_ROWS, _ROWS_PER_CLUSTER = 3000, 100_000, 100
+_LEAST_ROWS, _MOST_ROWS, _ROWS_PER_CLUSTER = 1500, 100_000, 100
 
 
 def search_sample(

@@ -15,7 +15,10 @@ from covey.methods.rows import KERNEL_METRIC, Rows
 
 BREATH = 5  # The most centres that a round adds.
 SMALL_CLUSTER = 100  # Rows; in larger clusters, one row hardly moves a mean.
-P = dict(inner=4, tol=1e-3, gain=1e-4, budget=3e6, lo=4, hi=20, starts=0.3)
+CROWDED_PASSES = 6  # Enough for added centres to show which are of use.
+LEAST_PATIENCE, MOST_PATIENCE = 6, 60
+SMALL_WORK, ROUGH_WORK = 3e6, 6e7
+"""In multiply-adds per pass, what rounds may cost a small problem, and one with many clusters."""
 
 
 class Found(NamedTuple):
@@ -38,9 +41,11 @@ class Search:
         X, (n, d) = rows.X, rows.X.shape
         self.X, self.weights, self.k = X, rows.all_weights(), k
         self.rng, self.max_iter, self.metric = rng, max_iter, KERNEL_METRIC[rows.metric]
-        # Small problems have many optima and cheap rounds, so they get more of them.
-        affordable = P["budget"] / (n * (d + 8) * (k + 16))
-        self.patience = round(effort * min(max(affordable, P["lo"]), P["hi"]))
+        # Rounds go to small problems, where they are cheap, and to those with many optima.
+        work = n * (d + 8) * (k + 16)
+        cheap, rough = min(SMALL_WORK / work, 10 + 3 * k), min(ROUGH_WORK / work, 2 * k - 12)
+        self.patience = effort * min(max(cheap, rough, LEAST_PATIENCE), MOST_PATIENCE)
+        self.most_starts = 1 + int(effort * min(0.6 * cheap, 200 / k) * (k > 1))
         self.breath = max(0, min(BREATH, k, n - k))
         self.lloyd = Lloyd(rows, k + self.breath, algorithm)
         self.moves_rows = rows.metric == "euclidean" and n < SMALL_CLUSTER * k
@@ -54,10 +59,14 @@ class Search:
 
     def best(self, seeding: str, starts: int | Literal["auto"]) -> Found:
         """Return the best of some starts, as far as rounds improve it."""
-        if starts == "auto":
-            starts = 1 + int(self.patience * P["starts"] * (self.k > 1))
-        found = (self.settle(self.seed(seeding)) for _ in range(starts))
-        return self.improve(min(found, key=lambda found: found.inertia))
+        best, repeats = self.settle(self.seed(seeding)), 0
+        for _ in range((self.most_starts if starts == "auto" else starts) - 1):
+            found = self.settle(self.seed(seeding))
+            if found.inertia < best.inertia * (1 - 1e-9):
+                best, repeats = found, 0
+            elif found.inertia <= best.inertia * (1 + 1e-9) and (repeats := repeats + 1) == 3:
+                break  # Start after start ends here.
+        return self.improve(best)
 
     def seed(self, seeding: str) -> np.ndarray:
         if seeding == "k-means++":
@@ -90,29 +99,36 @@ class Search:
 
     def improve(self, best: Found) -> Found:
         """Go on with rounds until several in a row have gained next to nothing."""
-        k, failures, costs = self.k, 0, None
+        k, failures, costs, now, rounds = self.k, 0, None, best, 0
         while failures < self.patience and best.inertia > 0 and self.breath and k > 1:
             tol = self.tolerance(best)
             if costs is None:
-                costs = self._measure(best.centers).copy()
-            self.centers[:k] = best.centers
-            count = self.breath - failures % self.breath
-            self.lloyd.run(self._add(k, k + count, costs.copy()), P["inner"], tol)
+                costs = self._measure(now.centers).copy()
+            self.centers[:k] = now.centers
+            count = self.breath - rounds % self.breath
+            rounds += 1
+            self.lloyd.run(self._add(k, k + count, costs.copy()), CROWDED_PASSES, tol)
             self._assign(k + count)
             crowd = self.lloyd.centers
             moves.drop_centers(
                 self.weights, self.labels, self.costs, self.seconds, crowd, k, self.losses
             )
             found = self.settle(crowd[:k], tol)
-            failures = 0 if found.inertia < best.inertia * (1 - P["gain"]) else failures + 1
-            if found.inertia < best.inertia * (1 - 1e-12):
-                best, costs = found, None
+            change = k * (found.inertia / best.inertia - 1)  # In mean inertias of a cluster.
+            if change < -0.005:
+                failures = 0
+            else:  # The same optimum again, or a far worse one, hints that there is no better.
+                failures += 1 if 1e-4 < change < 1 else max(3, self.patience / 8)
+            if change < 0.5:  # Going on from a slightly worse optimum leads out of shallow ones.
+                now, costs = found, None
+            if change < -1e-10:
+                best = found
         return best
 
     def tolerance(self, found: Found) -> float:
         """Return a shift of the centres that is small beside the spread within clusters."""
         mean_cost = found.inertia / self.shares[-1]
-        return P["tol"] * (mean_cost if self.metric == nearest.EUCLIDEAN else mean_cost**2)
+        return 1e-3 * (mean_cost if self.metric == nearest.EUCLIDEAN else mean_cost**2)
 
     def _add(self, have: int, want: int, costs: np.ndarray) -> np.ndarray:
         chances, new = self.rng.random((want - have, moves.TRIALS)), self.centers[have:want]

@@ -31,7 +31,8 @@ class Lloyd:
         most = 1 if self._small else min(n // (32 * capacity), self._work // THREAD_WORK)
         blocks = 1 if self._small else min(1 << max(most, 2).bit_length() - 1, MOST_BLOCKS)
         block_rows = -(-n // (blocks * WORD)) * WORD
-        group_bits = _group_bits(algorithm, capacity, d)
+        panels = nearest.empty_panels(capacity, X)
+        group_bits = _group_bits(algorithm, capacity, d, panels.shape[2])
         self.state = sweep.State(
             X,
             rows.weights,
@@ -40,7 +41,7 @@ class Lloyd:
                 (2 + ((capacity - 1) >> group_bits), blocks * block_rows + 16), X.dtype
             ),
             centers=np.empty((capacity, d), X.dtype),
-            panels=nearest.empty_panels(capacity, X),
+            panels=panels,
             drift=np.empty((2, capacity), X.dtype),
             sums=np.empty((capacity, d + 2)),
             changes=np.zeros((blocks, capacity + 8, d + 1)),  # Padded: threads share no cache line.
@@ -164,7 +165,7 @@ class Lloyd:
             return self.centers[:0]
         sums, filled = self.state.sums[: self.k, :-2], self.sizes > 0
         if metric == "manhattan":
-            targets = medians(X, weights, self.state.labels, self.k)
+            targets = medians(X, weights, self.state.labels, self.centers)
         elif metric == "cosine":
             targets, filled = unit_rows(sums).astype(X.dtype), filled & sums.any(axis=1)
         else:  # No formula gives a Chebyshev centre, so the mean is taken only if it is better.
@@ -178,7 +179,9 @@ class Lloyd:
         Return whether any was filled, which fails only for want of distinct rows.
         """
         state, (X, weights, _) = self.state, self.rows
-        self._add_afresh()
+        sums = state.sums[: self.k]
+        sums[:, :-1] = cluster_sums(*state[:3], self.k)
+        sums[:, -1] = self.sizes
         if self.sizes.all():
             return False
         labels, costs, filled = state.labels, np.empty(len(X)), False
@@ -188,19 +191,16 @@ class Lloyd:
         empty = list(np.flatnonzero(self.sizes == 0))
         while empty and costs[row := costs.argmax()] > 0:
             members = np.flatnonzero((labels == labels[row]) & counted)
-            same = np.ones(len(members), bool)
+            same = members
             for column in X.T:
-                same &= column[members] == column[row]
-            costs[members[same]] = 0
-            if not same.all():
+                same = same[column[same] == column[row]]
+            costs[same] = 0
+            if len(same) < len(members):
+                moving = np.append(X[row], 1.0) * (weights[row] if len(weights) else 1)
+                sums[labels[row], :-1] -= moving
                 labels[row], state.bounds[1:, row], filled = empty.pop(0), 0, True
-        self._add_afresh()
+                sums[labels[row], :-1] = moving
         return filled
-
-    def _add_afresh(self) -> None:
-        sums = self.state.sums[: self.k]
-        sums[:, :-1] = cluster_sums(*self.state[:3], self.k)
-        sums[:, -1] = self.sizes
 
 
 def _work(n: int, d: int, distances: int) -> int:
@@ -208,11 +208,12 @@ def _work(n: int, d: int, distances: int) -> int:
     return 20 * n + distances * (d + 8)
 
 
-def _group_bits(algorithm: Algorithm, k: int, d: int) -> int:
+def _group_bits(algorithm: Algorithm, k: int, d: int, lanes: int) -> int:
     """Return the logarithm of how many centres share a lower bound."""
     if algorithm in ("lloyd", "hamerly") or (algorithm == "auto" and (d < 16 or k < 32)):
         return k.bit_length()
     bits = 3 if algorithm == "elkan" or d >= 64 else 4
-    while k > (2 + d // 4) << bits:  # The bounds stay a fraction of the size of the data.
+    # A group is made of whole panels, and the bounds stay a fraction of the size of the data.
+    while 1 << bits < lanes or k > (2 + d // 4) << bits:
         bits += 1
     return bits
