@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 from cyclopts import App, Parameter
 
 from covey.cli.flags import with_flags
-from covey.cli.running import assign_files, run_demo, run_job
+from covey.cli.running import assign_files, run_demo, run_job, run_server
 from covey.jobs import options
 from covey.jobs.options import AssignOptions, Job
 from covey.text import Language
@@ -48,6 +48,36 @@ def table(*files: Files, **keywords: Any) -> int:
     return run_job(options.TableOptions, files, keywords)
 
 
+@app.command(sort_key=2)
+@with_flags(options.RfmOptions)
+def rfm(*files: Files, **keywords: Any) -> int:
+    """Divide customers into tiers by recency, frequency and monetary value.
+
+    Example: covey rfm orders.csv --as-of 2025-01-01 --out out
+
+    Parameters
+    ----------
+    files
+        Order logs, or a ready table of R, F and M: files, a folder, a pattern, or -.
+    """
+    return run_job(options.RfmOptions, files, keywords)
+
+
+@app.command(sort_key=3)
+@with_flags(options.CurvesOptions)
+def curves(*files: Files, **keywords: Any) -> int:
+    """Group curves, or the days, weeks or years of a series.
+
+    Example: covey curves station.csv --value NO2 --period day -k 4 --out out
+
+    Parameters
+    ----------
+    files
+        A curve or a reading in each row: files, a folder, a pattern, or - for standard input.
+    """
+    return run_job(options.CurvesOptions, files, keywords)
+
+
 @app.command(sort_key=4)
 @with_flags(AssignOptions)
 def assign(model: Path, /, *files: Files, **keywords: Any) -> int:
@@ -84,3 +114,21 @@ def demo(
     """
     folders = {job: out} if job else {each: out / each for each in get_args(Job)}
     return max(run_demo(each, folder, lang) for each, folder in folders.items())
+
+
+@app.command(sort_key=6)
+def serve(*, port: int = 8765, lang: Language | None = None, browser: bool = True) -> int:
+    """Run the three jobs in a web page, on this machine only.
+
+    Example: covey serve --port 8000
+
+    Parameters
+    ----------
+    port
+        Port on 127.0.0.1, or 0 for any that is free.
+    lang
+        Language that the page starts in. By default the browser's.
+    browser
+        Open the page in the default browser.
+    """
+    return run_server(port, lang, browser)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,17 @@ def run_demo(job: Job, folder: Path, lang: Language) -> int:
         path, options = write_demo(job, folder), JOBS[job](out=str(folder), lang=lang)
         tell_user(Text("cli.demo", path=str(path)), lang)
         _deliver(partial(run, path, options), options)
+
+    return _guarded(work, lang)
+
+
+def run_server(port: int, lang: Language | None, browser: bool) -> int:
+    def work() -> None:
+        if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
+            raise InputError(Text("engine.no_extra", what="covey serve", extra="web"))
+        from covey.web.server import serve
+
+        serve(port, lang, browser, lambda url: show([Text("cli.serving", url=url)], lang or "en"))
 
     return _guarded(work, lang)
 

@@ -163,7 +163,7 @@ def cost_table(X: np.ndarray, panels: np.ndarray, metric: int, root: bool, out: 
                 else:
                     simd.store(tail, 0, value)
                     for lane in range(n * k - at):
-                        out[n - 1, at + lane - (n - 1) * k] = tail[lane]
+                        out[(at + lane) // k, (at + lane) % k] = tail[lane]
                 at += k
 
 

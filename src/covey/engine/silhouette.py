@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from covey.engine.compile import inner, kernel
-from covey.engine.simd import absolute, less_bits, load, maximum, splat, sqrt, store, total
+from covey.engine.simd import WIDEST_BYTES, absolute, less_bits, maximum, sqrt, store, total, widest_zeros
+from covey.engine.simd import load_widest as load
 from covey.engine.threads import thread_count, thread_map
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, PRODUCTS = range(4)
 WIDE = 12  # From this many columns, Euclidean distances come faster from dot products,
 CANCELLED = 1e-6  # unless they are so short, beside the rows' lengths, that digits would be lost.
-LANES = 4
+LANES = WIDEST_BYTES // 8
 PANEL = 2 * LANES
-BLOCK = 64  # Panels; a block stays in the cache while another passes over it.
+BLOCK = 512 // PANEL  # Panels; a block stays in the cache while another passes over it.
 RUNNING, OWN, OTHER = range(3)
 
 
@@ -82,7 +83,7 @@ def _meet_blocks(
                 if closing[q] or q == stop - 1:
                     for row in range(PANEL):
                         state[RUNNING, p * PANEL + row] += total(load(sums, row * LANES))
-                        store(sums, row * LANES, splat(sums, 0))
+                        store(sums, row * LANES, widest_zeros(sums))
                 if closing[q]:
                     _close(state, p, clusters[p] == clusters[q], closing[q])
                 if first != second:  # Within one block, (q, p) has its own turn.
@@ -105,7 +106,7 @@ def _meet_panels(
 ) -> tuple[Any, Any]:
     """Add to `sums` for the rows of panel p, and return the sums for the two halves of q."""
     real_left, real_right = load(real, q * PANEL), load(real, q * PANEL + LANES)
-    left = right = splat(panels, 0)
+    left = right = widest_zeros(panels)
     for row in range(0, PANEL, 4):  # Four rows by two vectors fill the registers.
         lost = 1
         if metric == PRODUCTS:
@@ -132,7 +133,7 @@ def _meet_panels(
 @inner
 def _over_columns(panels: np.ndarray, metric: int, p: int, row: int, q: int) -> Any:
     """Return the totals between four rows of panel p and the two halves of panel q."""
-    a = b = c = d = (splat(panels, 0), splat(panels, 0))
+    a = b = c = d = (widest_zeros(panels), widest_zeros(panels))
     for column in range(panels.shape[1]):
         at = (q * panels.shape[1] + column) * PANEL
         others = load(panels, at), load(panels, at + LANES)

@@ -17,7 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 VECTOR_BYTES = 32  # LLVM lowers this width to whatever the processor has.
 
 WIDEST_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
-"""For lanes that never meet, so that results do not depend on the processor."""
+"""Fits use this width only for lanes that never meet, so it cannot change their results."""
 _INT = ir.IntType(32)
 
 

@@ -57,7 +57,8 @@ def describe_fit(
     )
     if options.report:
         result = with_evidence(result, fit)
-    return replace(result, warnings=list(fit_warnings(result, found, fit)))
+    warnings = [*intake.warnings, *fit_warnings(result, found, fit)]
+    return recipe.finish(replace(result, warnings=warnings))
 
 
 def describe_assignment(table: Table, model: Model, model_path: str, options: Options) -> Result:
@@ -69,7 +70,8 @@ def describe_assignment(table: Table, model: Model, model_path: str, options: Op
     found = tally(placed, len(model.segments))
     result = _result(table, intake, model, placed, found, previous, options)
     command = options.command("assign", model_path, *_files(table))
-    return replace(result, command=command, warnings=list(assignment_warnings(result)))
+    warnings = [*intake.warnings, *assignment_warnings(result)]
+    return recipe.finish(replace(result, command=command, warnings=warnings))
 
 
 def _files(table: Table) -> list[str]:

@@ -11,10 +11,10 @@ from covey.jobs.batch import Batch, Floats, evenly_spread, gather_values
 from covey.jobs.model import Partition, Recipe
 from covey.jobs.options import JobOptions, Metric
 from covey.methods.choose_k import Choice, choose_k
-from covey.methods.distances import centers_of, nearest
+from covey.methods.distances import nearest
 from covey.methods.kmeans import kmeans
 from covey.methods.min_size import kmeans_with_min_size
-from covey.methods.rules import Rule, apply_rules, best_rules
+from covey.methods.rules import Rule, apply_rules, best_rules, by_size, price
 from covey.progress import tell
 from covey.text import Text
 
@@ -47,11 +47,13 @@ def fit(
     coordinates = recipe.coordinates(values)
     k, seed = len(method) if isinstance(method, list) else options.k, options.seed
     k = len(settings["init"]) if "init" in settings else k
-    _require_distinct(coordinates, 2 if k == "auto" else k)
+    _require_distinct(coordinates, 2 if k == "auto" or isinstance(method, list) else k)
     choice = None
     if k == "auto" or options.report:
         tell(Text("jobs.choosing"))
-        choice = choose_k(coordinates, metric=metric, seed=seed)
+        k_max = None if k == "auto" else int(np.clip(k + 2, 10, 30))
+        k_max = k_max and min(k_max, max(len(values) // 2, 2))
+        choice = choose_k(coordinates, k_max=k_max, metric=metric, seed=seed)
     automatic = k == "auto"
     if k == "auto":
         assert choice is not None
@@ -59,8 +61,9 @@ def fit(
         k = max(min(k, len(values) // options.min_size), 1)
 
     tell(Text("jobs.fitting", k=k))
-    X = coordinates if batches.in_memory else batches.transform(_coordinates, recipe)
-    min_size = int(np.ceil(options.min_size * len(values) / sum(batches.map(_n_used))))
+    n_used = sum(batches.map(_n_used))
+    X = coordinates if len(values) == n_used else batches.transform(_coordinates, recipe)
+    min_size = int(np.ceil(options.min_size * len(values) / n_used))
     rules, m, rule_cost, notes = None, None, None, []
     if method == "fuzzy":
         from covey.methods.fuzzy import fuzzy_cmeans
@@ -68,17 +71,16 @@ def fit(
         fuzzy = fuzzy_cmeans(X, k, seed=seed, **settings)
         centers, m, notes = fuzzy.centers, fuzzy.m, fuzzy.notes
     elif method == "kmeans" and options.min_size > 1:
-        centers = kmeans_with_min_size(coordinates, k, min_size, metric=metric, seed=seed).centers
+        centers = kmeans_with_min_size(X, k, options.min_size, metric=metric, seed=seed).centers
     elif method == "kmeans":
-        centers = kmeans(X, k, metric=metric, seed=seed, tol=0, **settings).centers
+        tol = 0 if X is coordinates else 1e-4  # Passes from disk cost too much to go to the end.
+        centers = kmeans(X, k, metric=metric, seed=seed, tol=tol, **settings).centers
     else:
         if isinstance(method, list):
             rules = method
         else:
-            rules = best_rules(values, coordinates, k, min_size=min_size)
-            sizes = np.bincount(apply_rules(rules, values), minlength=k)
-            rules = [rules[i] for i in np.argsort(-sizes, kind="stable")]
-        centers, rule_cost = _price(rules, values, coordinates, seed)
+            rules = by_size(best_rules(values, coordinates, k, min_size=min_size), values)
+        centers, _, rule_cost = price(coordinates, apply_rules(rules, values), k, seed=seed)
 
     reach = _reach(coordinates, centers, metric)
     partition = Partition(centers=centers, metric=metric, rules=rules, m=m, reach=reach)
@@ -102,15 +104,6 @@ def _require_distinct(X: Floats, k: int) -> None:
             return
     key = "jobs.too_few_distinct" if len(seen) > 1 else "jobs.all_alike"
     raise InputError(Text(key, k=k, n=len(seen)))
-
-
-def _price(rules: list[Rule], values: Floats, X: Floats, seed: int) -> tuple[Floats, float | None]:
-    """Return the rules' centres, and how much more inertia they have than k-means."""
-    labels = apply_rules(rules, values)
-    centers = np.nan_to_num(centers_of(X, labels, len(rules)))  # Given rules may hold nobody.
-    inertia = float(np.square(X - centers[labels]).sum())
-    least = kmeans(X, len(rules), seed=seed).inertia
-    return centers, max(inertia / least - 1, 0.0) if least else None
 
 
 def _reach(X: Floats, centers: Floats, metric: Metric) -> list[float]:

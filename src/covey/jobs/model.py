@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from covey.methods.rules import Rule, apply_rules
 from covey.reading import Table
 from covey.text import Language, Text
 
+if TYPE_CHECKING:
+    from covey.jobs.result import Result
+
 
 @dataclass(frozen=True)
 class Intake:
@@ -22,6 +25,7 @@ class Intake:
 
     batches: Chunks[Batch]
     notes: list[Text] = field(default_factory=list)
+    warnings: list[Text] = field(default_factory=list)
     details: object = None
     """A dataclass of whatever else the job's own report shows."""
 
@@ -54,6 +58,10 @@ class Recipe(ABC):
 
     def describe(self, rule: Rule) -> Text:
         return rule.describe(self.value_names)
+
+    def finish(self, result: "Result") -> "Result":
+        """Add what the job alone finds out about its segments."""
+        return result
 
     def sql(self, model: "Model") -> str | None:
         """Return the query that reproduces the segments, if there are rules."""

@@ -5,11 +5,13 @@ The docstrings are the command line's help. Nothing heavy is imported, so `--hel
 
 import difflib
 import inspect
+import math
 import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import product
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 import msgspec
@@ -22,10 +24,12 @@ MAX_K = 1000
 Job = Literal["table", "rfm", "curves"]
 Scale = Literal["zscore", "minmax", "decimal", "robust", "log", "rank", "none"]
 Metric = Literal["euclidean", "manhattan", "chebyshev", "cosine"]
+Period = Literal["day", "week", "year", "none"]
 Names = Annotated[tuple[str, ...], "separated by commas"]
 
 # A name runs to the next comma that is outside quotes and brackets.
 _NAME = re.compile(r'\s*"([^"]*)"|((?:\([^()]*\)|（[^（）]*）|[^,，])+)')
+_SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?) *([kmgt])?(i)?b?\s*", re.IGNORECASE)
 _EXPLAINED = re.compile(r"^(\w+)\n((?: {4}.+\n)+)", re.MULTILINE)
 
 
@@ -69,6 +73,11 @@ class Options:
         Seed of the random search.
     jobs
         Number of threads. By default one per core.
+    memory
+        Memory to stay within, such as 2GB; larger data is worked on from disk. By default half
+        of what is free, up to 8GB.
+    scheduler
+        Address of a Dask scheduler to run on, or "local" to start one on this machine.
     """
 
     out: str | None = None
@@ -88,6 +97,8 @@ class Options:
     format: Literal["csv", "parquet"] = "csv"
     seed: int = 0
     jobs: int | None = None
+    memory: str | None = None
+    scheduler: str | None = None
 
     _RANGES: ClassVar = {
         "k": (1, MAX_K),
@@ -96,6 +107,7 @@ class Options:
         "jobs": (1, 4096),
         "min_size": (1, 10**12),
         "components": (1, MAX_K),
+        "min_points": (2, 10**6),
     }
 
     def __post_init__(self) -> None:
@@ -108,6 +120,17 @@ class Options:
                 if not low <= value <= high:
                     option = flag(field.name)
                     raise InputError(Text("jobs.range", option=option, low=low, high=high))
+        if self.memory is not None and not self.memory_bytes:
+            raise InputError(Text("jobs.bad_memory", value=self.memory))
+
+    @property
+    def memory_bytes(self) -> int | None:
+        """Return `memory` as a number, reading a GB as 10^9 bytes and a GiB as 2^30."""
+        if not (size := _SIZE.fullmatch(self.memory or "")):
+            return None
+        power = " kmgt".index((size[2] or " ").lower())
+        count = int(float(size[1]) * (1024 if size[3] else 1000) ** power)
+        return count if count >= 1000 else None  # A bare 4 is a slip, not four bytes.
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
@@ -216,8 +239,144 @@ class TableOptions(JobOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RfmOptions(JobOptions):
+    """Options of the RFM job.
+
+    Parameters
+    ----------
+    k
+        Number of tiers, or "auto" to choose it from the data.
+    customer
+        Column that identifies the customer.
+    date
+        Column of purchase dates.
+    amount
+        Column of each row's amount; negative for a refund.
+    quantity
+        Column of quantities, which are multiplied by --price.
+    price
+        Column of unit prices.
+    order
+        Column of order numbers. Without one, a customer's purchases on one day are one order.
+    status
+        Column that marks rows as refunded or cancelled.
+    keep_cancelled
+        Count rows that are marked as refunded or cancelled.
+    as_of
+        Date that recency counts back from; later rows are ignored. By default the day after the
+        log's last.
+    recency
+        Column of recency in a ready table, in days or as the date of the last purchase.
+    frequency
+        Column of frequency in a ready table.
+    monetary
+        Column of monetary value in a ready table.
+    scale
+        How R, F and M are brought to a common scale. "log" clips the outer 1%, and logs F and M.
+    tiers
+        Define each tier by a rule, or by its nearest centre.
+    cuts
+        A cuts.toml, whose rules are used instead of searching.
+    """
+
+    job: ClassVar[Job] = "rfm"
+    k: int | Literal["auto"] = 4
+    customer: str | None = None
+    date: str | None = None
+    amount: str | None = None
+    quantity: str | None = None
+    price: str | None = None
+    order: str | None = None
+    status: str | None = None
+    keep_cancelled: bool = False
+    as_of: str | None = None
+    recency: str | None = None
+    frequency: str | None = None
+    monetary: str | None = None
+    scale: Scale = "log"
+    tiers: Literal["rules", "kmeans"] = "rules"
+    cuts: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("k", "tiers", "min_size"):
+            self.refuse_together("cuts", name)
+        for name in ("quantity", "price"):
+            self.refuse_together("amount", name)
+        for pair in product(("date", "amount", "price", "order"), ("recency", "frequency", "monetary")):
+            self.refuse_together(*pair)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurvesOptions(JobOptions):
+    """Options of the curves job.
+
+    Parameters
+    ----------
+    id
+        Column that names each curve, or each series of a long file.
+    time
+        Column or columns that give each reading's time, as Date,Time.
+    value
+        Column or columns of readings, as A,B.
+    period
+        Cut each series into curves of this length. By default it follows the readings' spacing.
+    layout
+        A curve in each row (wide), a reading in each row (long) or a series in each column.
+    exclude
+        Columns to leave out, as A,B.
+    method
+        Memberships about centre curves, plain k-means, or neighbours in the views that show groups.
+    view
+        What is compared. By default the level, and for the multi-view method the best views.
+    m
+        Fuzzifier, above 1. By default the largest that is safe, up to 1.5.
+    components
+        Hold the fuzzy centres to a subspace of this many dimensions.
+    periodic
+        Join each curve's end smoothly to its start.
+    min_points
+        Fewest readings that a curve needs. By default half the usual number.
+    keep_codes
+        Take repeated far values, such as -200 or 9999, as real readings.
+    """
+
+    job: ClassVar[Job] = "curves"
+    id: str | None = None
+    time: Names = ()
+    value: Names = ()
+    period: Period | None = None
+    layout: Literal["wide", "long", "columns"] | None = None
+    exclude: Names = ()
+    method: Literal["fuzzy", "kmeans", "multiview"] = "fuzzy"
+    view: Literal["level", "centred", "shape", "slope", "curvature"] | None = None
+    m: float | None = None
+    components: int | None = None
+    periodic: bool = False
+    min_points: int | None = None
+    keep_codes: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("m", "components"):
+            self.refuse_together("method", name)
+        if self.min_size > 1 and self.method != "kmeans":
+            raise InputError(Text("curves.min_size_needs_kmeans"))
+        if self.m is not None and not 1 < self.m < math.inf:
+            raise InputError(Text("fuzzy.bad_m", m=self.m))
+
+
+@dataclass(frozen=True, kw_only=True)
 class AssignOptions(Options):
-    """Options for placing new data in a saved model's segments."""
+    """Options for placing new data in a saved model's segments.
+
+    Parameters
+    ----------
+    as_of
+        For tiers, the date that recency counts back from. By default the day after the log's last.
+    """
+
+    as_of: str | None = None
 
 
 JOBS: dict[str, type[JobOptions]] = {kind.job: kind for kind in JobOptions.__subclasses__()}

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from importlib import import_module
 from typing import TypeVar
 
+from covey.engine.storage import keeping
 from covey.engine.threads import limit_threads
 from covey.jobs.describing import describe_assignment
 from covey.jobs.model import Model
@@ -35,5 +36,5 @@ def using_table(sources: Sources, options: Options, use: Callable[[Table], T]) -
     """Read the sources as the options say, and call `use` with the table."""
     reading = ReadOptions(**{f.name: getattr(options, f.name) for f in fields(ReadOptions)})
     tell(Text("jobs.reading"))
-    with limit_threads(options.jobs):
+    with limit_threads(options.jobs), keeping(options.memory_bytes, options.scheduler):
         return with_table(sources, reading, use)

@@ -1,10 +1,13 @@
-"""The table job, from Python."""
+"""The three jobs, from Python."""
 
+import warnings
 from typing import Any
 
-from covey.jobs.options import TableOptions
-from covey.jobs.run import Sources, run
+from covey.jobs.options import CurvesOptions, RfmOptions, TableOptions
+from covey.jobs.run import Sources, run, using_table
+from covey.library.frames import as_kind, kind_of
 from covey.library.segmentation import Segmentation, delivered
+from covey.text import Text
 
 
 def segment_table(data: Sources, k: int | str = "auto", **options: Any) -> Segmentation:
@@ -20,3 +23,51 @@ def segment_table(data: Sources, k: int | str = "auto", **options: Any) -> Segme
     [1, 1, 1, 2, 2]
     """
     return delivered(run(data, TableOptions.from_keywords({"k": k, **options})), data)
+
+
+def segment_customers(data: Sources, k: int | str = 4, **options: Any) -> Segmentation:
+    """Divide the customers of an order log, or of a ready R/F/M table, into tiers.
+
+    `data` is as for `segment_table`, and the keywords are the options of `covey rfm`, such as
+    `as_of="2025-01-01"`.
+
+    >>> from covey.jobs.rfm.demo import demo
+    >>> segment_customers(demo(), report=False).names[1]
+    'Champions'
+    """
+    return delivered(run(data, RfmOptions.from_keywords({"k": k, **options})), data)
+
+
+def rfm_table(data: Sources, **options: Any) -> Any:
+    """Return `customer`, `recency`, `frequency` and `monetary` for everyone with a purchase.
+
+    The keywords are the options of `covey rfm` that concern reading. If any rows are left out, a
+    warning says how many and why.
+
+    >>> import polars as pl
+    >>> log = {"customer": ["a", "a"], "date": ["2024-03-01", "2024-03-05"], "amount": [9, 3.5]}
+    >>> rfm_table(pl.DataFrame(log), as_of="2024-03-15").rows()
+    [('a', 10, 2, 12.5)]
+    """
+    from covey.jobs.rfm.job import customers_of
+    from covey.jobs.rfm.roles import READY
+
+    given = RfmOptions.from_keywords({"report": False, **options})
+    customers = using_table(data, given, lambda table: customers_of(table, given)[1])
+    for note in customers.notes:
+        if note.key == "rfm.left_out" and note.values["why"] != Text("rfm.later"):
+            warnings.warn(note.render(keywords=True), stacklevel=2)
+    return as_kind(customers.frame.select("customer", *READY).drop_nulls(READY), kind_of(data))
+
+
+def segment_curves(data: Sources, k: int | str = "auto", **options: Any) -> Segmentation:
+    """Group curves, or the days, weeks or years of a series.
+
+    `data` is as for `segment_table`, and the keywords are the options of `covey curves`, such as
+    `time=["Date", "Time"]`, `value="NO2"` or `period="day"`.
+
+    >>> from covey.jobs.curves.demo import demo
+    >>> segment_curves(demo(), k=3, report=False).segments.columns[:3]
+    ['curve', 'segment', 'segment_name']
+    """
+    return delivered(run(data, CurvesOptions.from_keywords({"k": k, **options})), data)

@@ -1,15 +1,30 @@
-"""How many clusters the data has, if any."""
+"""How many clusters the data has, if any.
+
+The candidate is the k after which the inertia stops falling fast. It stands if its clusters beat
+those of uniform noise and the rows thin out between them; the latter tells skew from clusters.
+"""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from covey.engine.chunks import Chunks
-from covey.methods.distances import Metric
+from covey.engine.threads import thread_map
+from covey.methods.distances import distances
 from covey.methods.indices import calinski_harabasz, davies_bouldin, sampled_silhouette
-from covey.methods.kmeans import kmeans_path
-from covey.methods.sampling import uniform_sample
+from covey.methods.kmeans import Clustering, kmeans_path
+from covey.methods.kmeans_sample import search_sample
+from covey.methods.pieces import Data, as_chunks
+from covey.methods.rows import Metric, Rows
 from covey.text import Text
+
+FIRST_TOP, LAST_TOP = 15, 60
+"""Unless it is given, the largest k tried doubles while the rows still look lumpy."""
+SHARP, DECISIVE = 3.0, 4.5
+"""Log-drop ratios that noise seldom and hardly ever reaches."""
+_WINDOW = 0.2
+_SCORES = ("silhouette", "davies_bouldin", "calinski_harabasz", "gap", "gap_error", "log_drop")
 
 
 @dataclass(frozen=True)
@@ -41,50 +56,124 @@ class Choice:
 
 
 def choose_k(
-    X: np.ndarray | Chunks[np.ndarray],
-    *,
-    k_max: int | None = None,
-    metric: Metric = "euclidean",
-    seed: int = 0,
+    X: Data, *, k_max: int | None = None, metric: Metric = "euclidean", seed: int = 0
 ) -> Choice:
-    X = uniform_sample(X, 2000, seed)
-    top = min(k_max or 10, max(len(np.unique(X, axis=0)) // 3, 2))
-    ks = np.arange(1, top + 1)
-    path = kmeans_path(X, top + 1, metric=metric, seed=seed)
-    logs = np.log([fit.inertia + 1e-300 for fit in path])
-    drops = -np.diff(logs)
-    axes = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)[2]
-    spans, rng = np.ptp(X @ axes.T, axis=0), np.random.default_rng(seed)
-    noise = (
-        kmeans_path(
-            (rng.random((len(X), len(spans))) - 0.5) * spans @ axes + X.mean(axis=0),
-            top,
-            metric=metric,
-        )
-        for _ in range(4)
-    )
-    reference = np.log([[fit.inertia for fit in fits] for fits in noise])
-    table = {"k": ks, "inertia": np.exp(logs[:-1])}
-    for name, index in {
-        "silhouette": lambda X, labels: sampled_silhouette(X, labels, metric),
-        "davies_bouldin": davies_bouldin,
-        "calinski_harabasz": calinski_harabasz,
-    }.items():
-        table[name] = np.array([np.nan] + [index(X, fit.labels) for fit in path[1:top]])
-    gap, error = reference.mean(axis=0) - logs[:-1], reference.std(axis=0, ddof=1)
-    table |= {"gap": gap, "gap_error": error, "log_drop": np.r_[np.nan, drops[:-1] / drops[1:]]}
-    picks = {
-        name: int(np.nanargmax(table[name])) + 1
-        for name in ("silhouette", "calinski_harabasz", "gap", "log_drop")
+    size = int(np.clip(100_000 // as_chunks(X).map(np.shape)[0][1], 400, 1500))
+    data = X if isinstance(X, Chunks) else Rows.of(X, None, metric)
+    rows = search_sample(data, 1, metric, seed, max(size, 10 * (k_max or 0)))[0]
+    n, distinct = len(rows.X), len(np.unique(rows.X + 0.0, axis=0))
+    if distinct < 2:
+        table = {name: np.full(1, np.nan) for name in _SCORES} | {"inertia": np.zeros(1)}
+        return Choice(1, None, Text("choice.alike"), 1, {"k": np.ones(1, int), **table}, {})
+
+    # With fewer rows to a cluster, or fewer distinct ones, the inertia's drops are erratic.
+    credible = max(min(n // 3, distinct if distinct <= 8 else max(distinct // 2, 8)), 2)
+    most = min(distinct, max(n - 2, 2), k_max or max(credible, min(n // 2, 8)))
+    top, fits, path = min(k_max or FIRST_TOP, most), kmeans_path(rows, seed), []
+    while True:
+        path += islice(fits, min(top + 1, distinct) - len(path))
+        ratios = _log_drop_ratios(path, n)[:top]
+        if top >= min(most, LAST_TOP) or k_max or np.nanmax(ratios) > DECISIVE:
+            break
+        if _thinning(rows, path[top - 1]) < (3 if n >= 40 * top else 6):  # Few rows look lumpy.
+            break
+        top = min(2 * top, most)
+
+    table = _table(rows, path[:top], seed) | {"log_drop": ratios}
+    picks = _picks(table, credible)
+    ranked = (np.argsort(-ratios[1:credible], kind="stable") + 2).tolist()
+    for place, k in enumerate(ranked[:3]):
+        if _is_natural(rows, path[k - 1], table, is_first=place == 0):
+            runner_up = next((other for other in ranked if other != k), None)
+            return Choice(k, runner_up, _reason(path, k, ratios[k - 1]), k, table, picks)
+    slices = min(max(picks["elbow"], 2), 5, credible)
+    reason = Text("choice.none" if n >= 12 else "choice.too_few", k_max=top, n=n)
+    return Choice(1, slices, reason, slices, table, picks)
+
+
+def _logs(path: list[Clustering]) -> np.ndarray:
+    """Return the logarithm of each inertia, which is floored so that a perfect fit has one."""
+    inertias = np.array([fit.inertia for fit in path])
+    return np.log(np.maximum(inertias, 1e-12 * inertias[0] + 1e-300))
+
+
+def _log_drop_ratios(path: list[Clustering], n: int) -> np.ndarray:
+    drops = np.append(-np.diff(_logs(path)), 0)
+    return np.append(np.nan, drops[:-1] / (drops[1:].clip(0) + 1 / n))
+
+
+def _table(rows: Rows, path: list[Clustering], seed: int) -> dict[str, np.ndarray]:
+    X, weights = rows.X, rows.weights if len(rows.weights) else None
+
+    def indices(fit: Clustering) -> tuple[float, float, float]:
+        assert fit.labels is not None
+        width = sampled_silhouette(X, fit.labels, rows.metric, weights=weights)
+        return width, *(index(X, fit.labels, weights) for index in (davies_bouldin, calinski_harabasz))
+
+    scores = np.array([(np.nan,) * 3, *map(indices, path[1:])]).T
+    noise, logs = _noise_logs(rows, len(path), seed), _logs(path)
+    return {
+        "k": np.arange(1, len(path) + 1),
+        "inertia": np.array([fit.inertia for fit in path]),
+        **dict(zip(_SCORES, scores, strict=False)),
+        "gap": noise.mean(axis=0) - logs,
+        "gap_error": (noise - noise[:, :1]).std(axis=0, ddof=1),
     }
-    picks["davies_bouldin"] = int(np.nanargmin(table["davies_bouldin"])) + 1
-    picks["elbow"] = (
-        int(np.argmax(np.linspace(*table["inertia"][[0, -1]], top) - table["inertia"])) + 1
-    )
-    order = (np.argsort(-table["log_drop"][1:]) + 2).tolist()
-    k = order[0]
-    if not np.any(gap - gap[0] > 2 * (error + error[0])):
-        return Choice(1, k, Text("choice.none", k_max=top), min(3, top), table, picks)
-    gain, next_gain = 1 - np.exp(-drops[k - 2 : k])
-    reason = Text("choice.clear", k=k, before=k - 1, gain=gain, next_gain=next_gain)
-    return Choice(k, order[1] if top > 2 else None, reason, k, table, picks)
+
+
+def _noise_logs(rows: Rows, top: int, seed: int) -> np.ndarray:
+    """Return the log inertias of some uniform clouds that fill the rows' principal box."""
+    n, mean = len(rows.X), rows.X.mean(axis=0, dtype=float)
+    axes = np.linalg.svd(rows.X - mean, full_matrices=False)[2]
+    scores = (rows.X - mean) @ axes.T
+    low, high, weight = scores.min(axis=0), scores.max(axis=0), rows.all_weights().mean()
+
+    def logs(number: int) -> np.ndarray:
+        noise = np.random.default_rng([seed, number]).uniform(low, high, (n, len(axes)))
+        path = kmeans_path(Rows.of(noise @ axes + mean, None, rows.metric), seed, effort=0.3)
+        return _logs(list(islice(path, top))) + np.log(weight)
+
+    return np.array(list(map(logs, range(8))) if n < 300 else thread_map(logs, range(4)))
+
+
+def _picks(table: dict[str, np.ndarray], credible: int) -> dict[str, int]:
+    inertias = table["inertia"]
+    merits = {name: table[name] for name in _SCORES if name != "gap_error"}
+    merits["davies_bouldin"] = -merits["davies_bouldin"]
+    merits["elbow"] = np.linspace(inertias[0], inertias[-1], len(inertias)) - inertias
+    return {name: int(np.nanargmax(merit[:credible])) + 1 for name, merit in merits.items()}
+
+
+def _is_natural(rows: Rows, fit: Clustering, table: dict[str, np.ndarray], is_first: bool) -> bool:
+    at = len(fit.centers) - 1
+    ratio, thinning = table["log_drop"][at], _thinning(rows, fit)
+    beats_noise = table["gap"][at] - table["gap"][0] > 2 * table["gap_error"][at]
+    if not is_first:  # A second guess needs more, as there are more chances to be fooled.
+        return beats_noise and thinning > 4 and ratio > 1.7
+    if len(rows.X) < 4:
+        return False
+    return (beats_noise and thinning > 2) or (ratio > SHARP and thinning > 1.5) or ratio > DECISIVE
+
+
+def _thinning(rows: Rows, fit: Clustering) -> float:
+    """Return by how many standard errors the rows are fewer between neighbouring centres.
+
+    In one hump, however skewed, the middle of two points is as dense as the sparser of them.
+    """
+    centers, weights = fit.centers, rows.all_weights()
+    apart = distances(centers, centers) + np.diag(np.full(len(centers), np.inf))
+    excess = variance = 0.0
+    for a, b in {tuple(sorted(pair)) for pair in enumerate(apart.argmin(axis=1).tolist())}:
+        both, line = np.isin(fit.labels, (a, b)), centers[b] - centers[a]
+        along = (rows.X[both] - centers[a]) @ line / (line @ line or 1)
+        start, middle, end = (weights[both][abs(along - at) < _WINDOW] for at in (0, 0.5, 1))
+        sparser = min(start, end, key=np.sum)
+        excess += sparser.sum() - middle.sum()
+        variance += sparser @ sparser + middle @ middle
+    return excess / np.sqrt(variance or 1)
+
+
+def _reason(path: list[Clustering], k: int, ratio: float) -> Text:
+    gain, next_gain = 1 - np.exp(np.append(np.diff(_logs(path)), 0)[k - 2 : k])
+    key = "choice.clear" if ratio > SHARP else "choice.likely"
+    return Text(key, k=k, before=k - 1, gain=gain, next_gain=max(next_gain, 0))

@@ -50,7 +50,7 @@ def search_sample(
 
 
 def _size(n: int, k: int) -> int:
-    return min(max(n // 32, _LEAST_ROWS), _MOST_ROWS) + _ROWS_PER_CLUSTER * k
+    return min(max(n // 16, _LEAST_ROWS), _MOST_ROWS) + _ROWS_PER_CLUSTER * k
 
 
 def _count(piece: Piece) -> tuple[int, float]:

@@ -7,6 +7,9 @@ from functools import reduce
 import numpy as np
 
 from covey.errors import InputError
+from covey.methods.agreement import best_matching, confusion
+from covey.methods.distances import centers_of
+from covey.methods.kmeans import kmeans
 from covey.methods.round_cuts import candidate_cuts, digits
 from covey.methods.tree_search import Grid, Tree, best_tree, retune
 from covey.text import Text
@@ -124,6 +127,32 @@ def best_rules(
     raise InputError(Text("rules.too_small" if wanted > 1 else "rules.too_alike", k=k, size=wanted))
 
 
+def by_size(rules: Sequence[Rule], values: np.ndarray, weights: np.ndarray | None = None) -> list[Rule]:
+    sizes = np.bincount(apply_rules(rules, values), weights, len(rules))
+    return [rules[i] for i in np.argsort(-sizes, kind="stable")]
+
+
+def price(
+    X: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray | None = None, seed: int = 0
+) -> tuple[np.ndarray, float, float]:
+    """Return the groups' centres, their inertia, and the share by which it exceeds k-means'."""
+    centers = np.nan_to_num(centers_of(X, labels, k, weights=weights))  # A rule may hold nobody.
+    squares = np.square(X - centers[labels]).sum(axis=1)
+    inertia = float(squares.sum() if weights is None else squares @ weights)
+    least = kmeans(X, min(k, len(X)), weights=weights, seed=seed).inertia
+    return centers, inertia, max(inertia / least - 1, 0.0) if least > 0 else 0.0
+
+
+def closest_rules(values: np.ndarray, labels: np.ndarray, k: int) -> tuple[list[Rule], float]:
+    """Return a rule for each of `k` given groups, and the share of rows that they place alike."""
+    step = len(values) // 50_000 + 1
+    rows = np.union1d(np.arange(0, len(values), step), np.unique(labels, return_index=True)[1])
+    rules = best_rules(values[rows], np.eye(k)[labels[rows]], k)
+    shared = confusion(labels, apply_rules(rules, values), (k, k))
+    groups, leaves = best_matching(shared)
+    return [rules[leaf] for leaf in leaves], float(shared[groups, leaves].sum() / len(values))
+
+
 def _search(values: np.ndarray, sums: np.ndarray, k: int, min_size: float) -> list[Rule]:
     if sums[:, 0].sum() < k * min_size:
         return []
@@ -148,8 +177,8 @@ def _search(values: np.ndarray, sums: np.ndarray, k: int, min_size: float) -> li
     grid = Grid.of(values, fine, sums, k, min_size)
     tree = retune(grid, tree)
     inertia = (sums[:, 1:] ** 2 / sums[:, :1]).sum() - grid.price(grid.leaves(tree))[0].sum()
-    price = PRICE_OF_A_DIGIT * max(inertia, 0)
-    penalties = [price * np.array([0, *map(digits, at)]) for at in fine]
+    per_digit = PRICE_OF_A_DIGIT * max(inertia, 0)
+    penalties = [per_digit * np.array([0, *map(digits, at)]) for at in fine]
     return _rules(retune(grid, tree, penalties), fine)
 
 

@@ -39,8 +39,11 @@ def stability(
             # The given centres alone would flatter a cluster, and fresh starts alone would blame
             # it for their own bad luck.
             warm = kmeans(sample, k, weights=counts, metric=metric, init=centers)
-            fresh = kmeans(sample, k, weights=counts, metric=metric, n_init=3, seed=seed + number)
-            refit = min(warm, fresh, key=lambda fit: fit.inertia).centers
+            fresh = (
+                kmeans(sample, k, weights=counts, metric=metric, n_init=1, seed=3 * number + start)
+                for start in range(seed, seed + 3)
+            )
+            refit = min(warm, *fresh, key=lambda fit: fit.inertia).centers
         shared = confusion(labels, nearest(X, refit, metric)[0], (k, k), shares)
         either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
         return (shared / np.where(either > 0, either, 1)).max(axis=1)

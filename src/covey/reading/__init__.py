@@ -1,6 +1,7 @@
 """From files and frames, as people really save them, to one table with notes on each decision."""
 
 from covey.reading.columns import Column
+from covey.reading.dates import read_date
 from covey.reading.names import date_key, number_key, original_key, same_name, text_key
 from covey.reading.options import ReadOptions, Source
 from covey.reading.table import Table, with_table
@@ -13,6 +14,7 @@ __all__ = [
     "date_key",
     "number_key",
     "original_key",
+    "read_date",
     "same_name",
     "text_key",
     "with_table",

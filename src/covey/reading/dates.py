@@ -13,6 +13,7 @@ from functools import cache
 import polars as pl
 
 from covey.errors import InputError
+from covey.reading.cells import tidy
 from covey.text import Text
 
 FIRST_YEAR, LAST_YEAR = 1600, 9999
@@ -251,3 +252,10 @@ def _with_usual_format(style: DateStyle, cells: Sequence[str]) -> DateStyle:
 def has_zone(cell: str) -> bool:
     found = ":" in cell and _match(cell)
     return bool(found and found.groupdict().get("zone"))
+
+
+def read_date(written: str, given: str | None = None) -> datetime | None:
+    """Return the date that one typed value means, or None if it means none or two."""
+    cell = tidy(written)
+    dates = {style.read(cell) for style in date_styles([cell], given) if style.order != "period"}
+    return dates.pop() if len(dates) == 1 else None
