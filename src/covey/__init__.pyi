@@ -7,10 +7,10 @@ from .library.saved import SavedModel as SavedModel
 from .library.saved import load as load
 from .library.segmentation import Segmentation as Segmentation
 from .library.jobs import segment_table as segment_table
-from .estimators.curves import BSplineFeatures as BSplineFeatures
+from .estimators.splines import BSplineFeatures as BSplineFeatures
 from .estimators.curves import FunctionalFuzzyCMeans as FunctionalFuzzyCMeans
 from .estimators.curves import FunctionalKMeans as FunctionalKMeans
-from .estimators.multiview import MultiViewCurveClustering as MultiViewCurveClustering
+from .estimators.curves import MultiViewCurveClustering as MultiViewCurveClustering
 from .estimators.fuzzy import FuzzyCMeans as FuzzyCMeans
 from .estimators.kmeans import KMeans as KMeans
 from .estimators.rules import RuleClustering as RuleClustering

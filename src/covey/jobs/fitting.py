@@ -14,6 +14,7 @@ from covey.methods.choose_k import Choice, choose_k
 from covey.methods.distances import nearest
 from covey.methods.kmeans import kmeans
 from covey.methods.min_size import kmeans_with_min_size
+from covey.methods.rows import count_distinct
 from covey.methods.rules import Rule, apply_rules, best_rules, by_size, price
 from covey.progress import tell
 from covey.text import Text
@@ -96,14 +97,8 @@ def _coordinates(batch: Batch, recipe: Recipe) -> Floats:
 
 
 def _require_distinct(X: Floats, k: int) -> None:
-    seen: set[bytes] = set()
-    for start in range(0, len(X), 4096):  # Nearly always settled by the first rows.
-        rows = np.ascontiguousarray(X[start : start + 4096] + 0.0)
-        seen.update(np.unique(rows.view(f"V{rows.strides[0]}")).tolist())
-        if len(seen) >= k:
-            return
-    key = "jobs.too_few_distinct" if len(seen) > 1 else "jobs.all_alike"
-    raise InputError(Text(key, k=k, n=len(seen)))
+    if (n := count_distinct(X, k)) < k:
+        raise InputError(Text("jobs.too_few_distinct" if n > 1 else "jobs.all_alike", k=k, n=n))
 
 
 def _reach(X: Floats, centers: Floats, metric: Metric) -> list[float]:

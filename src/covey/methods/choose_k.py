@@ -16,7 +16,7 @@ from covey.methods.indices import calinski_harabasz, davies_bouldin, sampled_sil
 from covey.methods.kmeans import Clustering, kmeans_path
 from covey.methods.kmeans_sample import search_sample
 from covey.methods.pieces import Data, as_chunks
-from covey.methods.rows import Metric, Rows
+from covey.methods.rows import Metric, Rows, count_distinct
 from covey.text import Text
 
 FIRST_TOP, LAST_TOP = 15, 60
@@ -61,7 +61,7 @@ def choose_k(
     size = int(np.clip(100_000 // as_chunks(X).map(np.shape)[0][1], 400, 1500))
     data = X if isinstance(X, Chunks) else Rows.of(X, None, metric)
     rows = search_sample(data, 1, metric, seed, max(size, 10 * (k_max or 0)))[0]
-    n, distinct = len(rows.X), len(np.unique(rows.X + 0.0, axis=0))
+    n, distinct = len(rows.X), count_distinct(rows.X, len(rows.X))
     if distinct < 2:
         table = {name: np.full(1, np.nan) for name in _SCORES} | {"inertia": np.zeros(1)}
         return Choice(1, None, Text("choice.alike"), 1, {"k": np.ones(1, int), **table}, {})

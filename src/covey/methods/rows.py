@@ -106,6 +106,17 @@ def variance(X: np.ndarray) -> float:
     return max(0.0, squares - float(mean @ mean)) / X.shape[1]
 
 
+def count_distinct(X: np.ndarray, enough: int) -> int:
+    """Count the distinct rows, but stop once there are enough, as the first few mostly show."""
+    seen: set[bytes] = set()
+    for start in range(0, len(X), 4096):
+        rows = np.ascontiguousarray(X[start : start + 4096] + 0.0)
+        seen.update(np.unique(rows.view(f"V{rows[0].nbytes}")).tolist())
+        if len(seen) >= enough:
+            break
+    return len(seen)
+
+
 def refuse_values(X: np.ndarray) -> ValueError:
     """Return the error for rows whose distances are not finite."""
     for part in slices(X):

@@ -69,6 +69,11 @@ class Recipe(model.Recipe):
         readings = values.reshape(len(values), *self.usual.shape)
         return self.splines.coefficients(bridged(readings, self.axis.grid, self.usual))
 
+    def smoothed(self, values: Floats, times: Floats | None = None) -> Floats:
+        """Return the fitted curves, shaped (curves, times, variables)."""
+        at = self.axis.grid if times is None else times
+        return self.splines.evaluate(self.coefficients(values), at)
+
     def coordinates(self, values: Floats) -> Floats:
         readings = values.reshape(len(values), *self.usual.shape)
         way = self.embedding or self.splines

@@ -1,0 +1,152 @@
+"""Curves as Euclidean coordinates, and what every estimator of curves shares."""
+
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from covey.estimators.base import FLOATS, check_rows
+from covey.estimators.lazy import as_array, as_data, is_dask, per_row
+from covey.methods.curve_clusters import flat_coefficients
+from covey.methods.pieces import as_chunks
+from covey.methods.sampling import rows_at
+from covey.methods.splines import VIEWS, Splines, View, fit_splines, sample_rows
+
+
+class CurveEstimator(BaseEstimator):
+    """Takes curves shaped (n, times) or (n, times, variables), with NaN for gaps."""
+
+    grid: Any
+    period: float | None
+    smoothing: Any
+    splines_: Splines
+
+    _parameter_constraints: ClassVar[dict] = {
+        "grid": [None, "array-like"],
+        "view": [StrOptions(set(VIEWS))],
+        "period": [None, Interval(Real, 0, None, closed="neither")],
+        "smoothing": [StrOptions({"auto"}), Interval(Real, 0, None, closed="neither")],
+    }
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
+        return tags
+
+    def _check(self, X: Any, *, reset: bool) -> Any:
+        if is_dask(X):
+            return as_array(X) if X.ndim == 3 else check_rows(self, X, reset=reset)
+        limits = {"ensure_all_finite": "allow-nan", "ensure_min_features": 2 if reset else 1}
+        return validate_data(self, X, reset=reset, dtype=FLOATS, allow_nd=True, **limits)
+
+    def _fit_splines(self, X: Any, view: View) -> Any:
+        """Choose the basis and the smoothing, and return X as checked."""
+        self._validate_params()
+        X = self._check(X, reset=True)
+        times = _times(self.grid, X)
+        values = X
+        if is_dask(X):
+            pieces = as_chunks(as_data(X))
+            counts = pieces.map(len)
+            values = rows_at(pieces, sample_rows(sum(counts)), counts)
+        strength = None if self.smoothing == "auto" else self.smoothing
+        self.splines_ = fit_splines(values, times, view=view, period=self.period, strength=strength)
+        self.n_features_in_ = X.shape[1]
+        self.smoothing_ = np.array([each.strength for each in self.splines_.smoothing])
+        return X
+
+    def _new(self, X: Any, grid: Any) -> tuple[Any, np.ndarray | None]:
+        """Check new curves, and return them with their times."""
+        check_is_fitted(self)
+        if grid is None:
+            X = self._check(X, reset=False)
+        elif not is_dask(X):
+            X = np.asarray(X, float)
+        if (X.shape[2:] or (1,)) != (len(self.splines_.smoothing),):
+            raise ValueError(f"X has shape {X.shape}, but {len(self.splines_.smoothing)} variables were fitted.")
+        return X, _times(self.grid if grid is None else grid, X)
+
+    def _coefficients(self, X: Any, times: np.ndarray | None) -> Any:
+        like = np.empty((0, len(self.splines_.smoothing) * self.splines_.basis.size))
+        return per_row(X, flat_coefficients, self.splines_, times, like=like)
+
+
+def _times(grid: Any, X: Any) -> np.ndarray | None:
+    if X.ndim not in (2, 3):
+        raise ValueError(f"Expected curves of shape (n, times[, variables]), not {X.shape}.")
+    if grid is None:
+        return None
+    times = np.asarray(grid, float)
+    if times.shape != (X.shape[1],) and (times.shape != X.shape[:2] or is_dask(X)):
+        raise ValueError(
+            f"A grid of shape {times.shape} does not fit curves of shape {X.shape}. It needs one "
+            "time per column, or for an array in memory a row of times per curve."
+        )
+    return times
+
+
+class BSplineFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CurveEstimator):
+    """Smooth curves with penalised B-splines, into coordinates whose distance is that of the curves.
+
+    X has shape (n, times) or (n, times, variables), with NaN for gaps, and may be a Dask array.
+    A curve seen at under two distinct times gets NaN.
+
+    Parameters
+    ----------
+    grid : array of shape (times,) or (n, times), optional
+        The times, in any order; one row per curve if they differ. By default 0, 1, 2 and so on.
+    view : {"level", "centred", "shape", "slope", "curvature"}, default="level"
+        What distance compares.
+    period : float, optional
+        Makes the curves periodic: 24 for the hours 0 to 23.
+    smoothing : "auto" or float, default="auto"
+        The weight of roughness. "auto" is chosen by generalised cross-validation.
+
+    Attributes
+    ----------
+    smoothing_ : ndarray of shape (variables,)
+    splines_ : the basis and the smoothing, with each variable's degrees of freedom and noise
+
+    Examples
+    --------
+    >>> curves = [[0, 1, 2, 3, 4], [3, 4, np.nan, 6, 7]]
+    >>> first, second = BSplineFeatures().fit_transform(curves)
+    >>> round(float(np.linalg.norm(first - second)), 6)
+    3.0
+    """
+
+    def __init__(
+        self, *, grid: Any = None, view: View = "level", period: float | None = None, smoothing: Any = "auto"
+    ) -> None:
+        self.grid = grid
+        self.view = view
+        self.period = period
+        self.smoothing = smoothing
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit_splines(X, self.view)
+        self._n_features_out = len(self.splines_.smoothing) * self.splines_.basis.size
+        return self
+
+    def transform(self, X: Any, grid: Any = None) -> Any:
+        """Return a row of coordinates per curve. `grid` is needed if it is not the fitted one."""
+        X, times = self._new(X, grid)
+        like = np.empty((0, self._n_features_out))
+        return per_row(X, self.splines_.coordinates, times, like=like)
+
+    def smooth(self, X: Any, times: Any = None, derivative: int = 0, grid: Any = None) -> np.ndarray:
+        """Return the fitted curves, or their derivatives, at any times; by default the grid's."""
+        X, own = self._new(X, grid)
+        return evaluated(self.splines_, self.splines_.coefficients(np.asarray(X), own), times, derivative)
+
+
+def evaluated(splines: Splines, coefficients: np.ndarray, times: Any, derivative: int) -> np.ndarray:
+    if derivative not in (0, 1, 2):
+        raise ValueError(f"derivative must be 0, 1 or 2, not {derivative}.")
+    at = splines.grid if times is None else np.atleast_1d(np.asarray(times, float))
+    curves = splines.evaluate(coefficients, at, derivative)
+    return curves[..., 0] if curves.shape[2] == 1 else curves
