@@ -8,7 +8,13 @@ from benchmarks.timing import summary
 
 RACES = {
     "lloyd": ["twenty_passes", "to_convergence"],
-    "kmeans": ["default_fit", "default_fit_large", "predicting", "other_distances", "awkward_inputs"],
+    "kmeans": [
+        "default_fit",
+        "default_fit_large",
+        "predicting",
+        "other_distances",
+        "awkward_inputs",
+    ],
     "choosing": ["silhouette", "choose_k"],
     "fuzzy": ["at_two", "against_scikit_fuzzy", "at_other_m", "million_curves"],
     "reading": ["clean_csv"],
@@ -16,7 +22,16 @@ RACES = {
     "cluster": ["against_dask_ml"],
 }
 """Per module, the functions that yield timed rows."""
-STUDIES = ["optima", "true_k", "tiers", "curve_experiments", "multiview", "limits", "latency", "scale"]
+STUDIES = [
+    "optima",
+    "true_k",
+    "tiers",
+    "curve_experiments",
+    "multiview",
+    "limits",
+    "latency",
+    "scale",
+]
 """Modules whose `main` prints a table of its own."""
 
 

@@ -11,7 +11,15 @@ from benchmarks.data import OVERLAPPING, SEPARATED, blobs, some_rows
 from benchmarks.timing import Row, race
 from covey import KMeans
 
-SMALL = [(40, 4, 3), (150, 4, 5), (600, 10, 6), (3_000, 2, 30), (5_000, 8, 8), (20_000, 40, 12), (100_000, 6, 20)]
+SMALL = [
+    (40, 4, 3),
+    (150, 4, 5),
+    (600, 10, 6),
+    (3_000, 2, 30),
+    (5_000, 8, 8),
+    (20_000, 40, 12),
+    (100_000, 6, 20),
+]
 LARGE = [(1_000_000, 3, 6), (1_000_000, 10, 16)]
 
 
@@ -62,7 +70,10 @@ def other_distances(seed: int) -> Iterator[Row]:
         X = blobs(n, d, k, seed=seed)
         model = partial(KMeans, k, init=some_rows(X, k, seed), max_iter=10, tol=0)
         weights = np.random.default_rng(seed).uniform(1, 2, n)
-        calls = {name: partial(_passes, model(metric=name), X) for name in ("manhattan", "chebyshev", "cosine")}
+        calls = {
+            name: partial(_passes, model(metric=name), X)
+            for name in ("manhattan", "chebyshev", "cosine")
+        }
         for name, call in (calls | {"weighted": partial(_passes, model(), X, weights)}).items():
             result = race({"covey": call, "Euclidean": partial(_passes, model(), X)})
             result.seconds = {key: s / result.results[key] for key, s in result.seconds.items()}

@@ -11,8 +11,21 @@ from benchmarks.data import OVERLAPPING, SEPARATED, blobs, some_rows
 from benchmarks.timing import Row, race
 from covey import KMeans
 
-NARROW = [(1_000_000, 2, 8), (100_000, 2, 100), (600_000, 5, 12), (300_000, 11, 16), (100_000, 32, 64)]
-SHAPES = [*NARROW, (400_000, 16, 4), (60_000, 3, 256), (50_000, 100, 10), (30_000, 128, 256), (20_000, 256, 32)]
+NARROW = [
+    (1_000_000, 2, 8),
+    (100_000, 2, 100),
+    (600_000, 5, 12),
+    (300_000, 11, 16),
+    (100_000, 32, 64),
+]
+SHAPES = [
+    *NARROW,
+    (400_000, 16, 4),
+    (60_000, 3, 256),
+    (50_000, 100, 10),
+    (30_000, 128, 256),
+    (20_000, 256, 32),
+]
 
 
 def rivals(X: np.ndarray, start: np.ndarray, passes: int) -> dict[str, Callable[[], float]]:
@@ -37,7 +50,13 @@ def rivals(X: np.ndarray, start: np.ndarray, passes: int) -> dict[str, Callable[
 def _faiss(X: np.ndarray, start: np.ndarray, passes: int) -> float:
     import faiss
 
-    model = faiss.Kmeans(X.shape[1], len(start), niter=passes, max_points_per_centroid=len(X), min_points_per_centroid=1)
+    model = faiss.Kmeans(
+        X.shape[1],
+        len(start),
+        niter=passes,
+        max_points_per_centroid=len(X),
+        min_points_per_centroid=1,
+    )
     model.train(X, init_centroids=start)
     return float(model.assign(X)[0].sum(dtype=float))
 

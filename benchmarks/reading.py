@@ -53,7 +53,10 @@ def main() -> None:
         order_log(ROWS).write_csv(path)
         times = race({"covey": lambda: read_log(path), "polars": lambda: scan_log(path)}, rounds=7)
         ours, theirs = times.results["covey"], times.results["polars"]
-        assert all(ours.to_series(j).equals(theirs[x]) for j, x in enumerate(["customer", "amount", "date"]))
+        assert all(
+            ours.to_series(j).equals(theirs[x])
+            for j, x in enumerate(["customer", "amount", "date"])
+        )
         print(f"{ROWS:,} orders: {times}; {1 / times.speedup():.2f}x the cost")
 
         order_log(300).write_csv(path)

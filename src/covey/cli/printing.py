@@ -30,7 +30,7 @@ def _segment_lines(result: Result, segment: Segment) -> Iterator[Text]:
         return
     shown = np.sort(np.argsort(-result.separation, kind="stable")[:COLUMNS_SHOWN])
     means: list[Text | str] = [
-        f"{result.columns[j]} = {number(segment.profile.mean[j])}" for j in shown
+        f"{result.titles[j]} = {number(segment.profile.mean[j])}" for j in shown
     ]
     if hidden := len(result.columns) - len(shown):
         means.append(Text("cli.more", n=hidden))

@@ -47,7 +47,12 @@ def medians(
 
 @inner
 def _select(
-    values: np.ndarray, weights: np.ndarray, room: np.ndarray, count: int, total: float, pivot: float
+    values: np.ndarray,
+    weights: np.ndarray,
+    room: np.ndarray,
+    count: int,
+    total: float,
+    pivot: float,
 ) -> float:
     """Return the value with weight `half` below it, or the middle of two that both qualify."""
     above, half = np.inf, total / 2

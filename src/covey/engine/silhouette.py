@@ -11,7 +11,16 @@ from typing import Any
 import numpy as np
 
 from covey.engine.compile import inner, kernel
-from covey.engine.simd import WIDEST_BYTES, absolute, less_bits, maximum, sqrt, store, total, widest_zeros
+from covey.engine.simd import (
+    WIDEST_BYTES,
+    absolute,
+    less_bits,
+    maximum,
+    sqrt,
+    store,
+    total,
+    widest_zeros,
+)
 from covey.engine.simd import load_widest as load
 from covey.engine.threads import thread_count, thread_map
 

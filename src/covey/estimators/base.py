@@ -68,7 +68,12 @@ def check_rows(estimator: Any, X: Any, *, reset: bool) -> Any:
     if issparse(X):
         raise TypeError("covey does not take sparse input. Pass X.toarray() if it fits in memory.")
     if is_dask(X):
-        validate_data(estimator, X._meta if hasattr(X, "columns") else np.empty((0, *X.shape[1:])), reset=reset, skip_check_array=True)
+        validate_data(
+            estimator,
+            X._meta if hasattr(X, "columns") else np.empty((0, *X.shape[1:])),
+            reset=reset,
+            skip_check_array=True,
+        )
         if (X := as_array(X)).ndim != 2:
             raise ValueError(f"Expected a 2-D array, got one of shape {X.shape}.")
         return X

@@ -35,14 +35,18 @@ class _CurveClusterer(ClusterMixin, CurveEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster X, of shape (n, times[, variables]). A curve too sparse to fit is labelled -1."""
-        X = self._fit_splines(X, "level" if isinstance(self, MultiViewCurveClustering) else self.view)
+        X = self._fit_splines(
+            X, "level" if isinstance(self, MultiViewCurveClustering) else self.view
+        )
         X, times = self._new(X, self.splines_.grid if self.grid is None else self.grid)
         flat = self._coefficients(X, times)
         pieces = as_chunks(as_data(flat))
         coordinates = pieces.transform(fitted_coordinates, self.splines_)
         check_n_clusters(self.n_clusters, sum(coordinates.map(len)))
         if (distinct := sum(coordinates.map(count_distinct, self.n_clusters))) < self.n_clusters:
-            raise ValueError(f"There are only {distinct} distinct curves for {self.n_clusters} clusters.")
+            raise ValueError(
+                f"There are only {distinct} distinct curves for {self.n_clusters} clusters."
+            )
         data = coordinates if is_dask(X) else next(iter(coordinates))
         self._clusters = self._cluster(pieces, data, seed_from(self.random_state))
         self.cluster_centers_ = self._clusters.centers
@@ -92,7 +96,9 @@ def _warn_of_gaps(unfitted: np.ndarray, extended: np.ndarray) -> None:
     ):
         if curves.any():
             first = np.flatnonzero(curves)[:5].tolist()
-            warnings.warn(f"{curves.sum()} curves {what}; the first are rows {first}.", stacklevel=3)
+            warnings.warn(
+                f"{curves.sum()} curves {what}; the first are rows {first}.", stacklevel=3
+            )
 
 
 class FunctionalKMeans(_CurveClusterer):

@@ -33,9 +33,7 @@ def as_data(X: Any) -> Data:
     return X
 
 
-def per_row(
-    X: Any, function: Callable[..., np.ndarray], *arguments: Any, like: np.ndarray
-) -> Any:
+def per_row(X: Any, function: Callable[..., np.ndarray], *arguments: Any, like: np.ndarray) -> Any:
     """Return `function(X, *arguments)`, lazily for Dask. `like` is the result for no rows."""
     if not is_dask(X):
         return function(X, *arguments)

@@ -55,7 +55,12 @@ class RuleClustering(ClusterMixin, BaseEstimator):
     }
 
     def __init__(
-        self, n_clusters: int = 8, *, scale: Scale = "none", min_size: int = 1, random_state: Any = None
+        self,
+        n_clusters: int = 8,
+        *,
+        scale: Scale = "none",
+        min_size: int = 1,
+        random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.scale = scale
@@ -77,7 +82,9 @@ class RuleClustering(ClusterMixin, BaseEstimator):
         self.bounds_ = np.where(np.isnan(bounds), [-np.inf, np.inf], bounds)
         self.labels_ = apply_rules(rules, X)
         self.cluster_centers_ = centers_of(X, self.labels_, len(rules), weights=weights)
-        _, self.inertia_, self.cost_ = price(scaled, self.labels_, len(rules), weights, seed_from(self.random_state))
+        _, self.inertia_, self.cost_ = price(
+            scaled, self.labels_, len(rules), weights, seed_from(self.random_state)
+        )
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -67,7 +67,9 @@ class CurveEstimator(BaseEstimator):
         elif not is_dask(X):
             X = np.asarray(X, float)
         if (X.shape[2:] or (1,)) != (len(self.splines_.smoothing),):
-            raise ValueError(f"X has shape {X.shape}, but {len(self.splines_.smoothing)} variables were fitted.")
+            raise ValueError(
+                f"X has shape {X.shape}, but {len(self.splines_.smoothing)} variables were fitted."
+            )
         return X, _times(self.grid if grid is None else grid, X)
 
     def _coefficients(self, X: Any, times: np.ndarray | None) -> Any:
@@ -120,7 +122,12 @@ class BSplineFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CurveEs
     """
 
     def __init__(
-        self, *, grid: Any = None, view: View = "level", period: float | None = None, smoothing: Any = "auto"
+        self,
+        *,
+        grid: Any = None,
+        view: View = "level",
+        period: float | None = None,
+        smoothing: Any = "auto",
     ) -> None:
         self.grid = grid
         self.view = view
@@ -138,13 +145,19 @@ class BSplineFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CurveEs
         like = np.empty((0, self._n_features_out))
         return per_row(X, self.splines_.coordinates, times, like=like)
 
-    def smooth(self, X: Any, times: Any = None, derivative: int = 0, grid: Any = None) -> np.ndarray:
+    def smooth(
+        self, X: Any, times: Any = None, derivative: int = 0, grid: Any = None
+    ) -> np.ndarray:
         """Return the fitted curves, or their derivatives, at any times; by default the grid's."""
         X, own = self._new(X, grid)
-        return evaluated(self.splines_, self.splines_.coefficients(np.asarray(X), own), times, derivative)
+        return evaluated(
+            self.splines_, self.splines_.coefficients(np.asarray(X), own), times, derivative
+        )
 
 
-def evaluated(splines: Splines, coefficients: np.ndarray, times: Any, derivative: int) -> np.ndarray:
+def evaluated(
+    splines: Splines, coefficients: np.ndarray, times: Any, derivative: int
+) -> np.ndarray:
     if derivative not in (0, 1, 2):
         raise ValueError(f"derivative must be 0, 1 or 2, not {derivative}.")
     at = splines.grid if times is None else np.atleast_1d(np.asarray(times, float))

@@ -8,10 +8,15 @@ from covey.jobs.options import Job
 from covey.text import Text
 
 
+def demo_file(job: Job) -> tuple[str, bytes]:
+    """Return a name, which says that the data is generated, and the content."""
+    frame = import_module(f"covey.jobs.{job}.demo").demo()
+    return f"generated-{job}-demo.csv", frame.write_csv().encode()
+
+
 def write_demo(job: Job, folder: Path) -> Path:
-    """Write the job's demo file, whose name says that it is generated, and return its path."""
-    content = import_module(f"covey.jobs.{job}.demo").demo().write_csv().encode()
-    path = folder / f"generated-{job}-demo.csv"
+    name, content = demo_file(job)
+    path = folder / name
     if path.exists() and path.read_bytes() != content:
         raise InputError(Text("jobs.demo_edited", path=str(path)))
     folder.mkdir(parents=True, exist_ok=True)

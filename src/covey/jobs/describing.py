@@ -142,7 +142,7 @@ def _segment(model: Model, found: Tally, label: int, inertia: float) -> Segment:
         profile=found.profile(label),
         center=model.partition.centers[label],
         inertia=inertia,
-        rule=model.recipe.describe(rules[label]) if rules else None,
+        rule=rules[label].describe(model.recipe.titles) if rules else None,
         typical=[member.id for member in found.typical if member.segment == label][:TYPICAL],
         mix=found.mix(label),
     )

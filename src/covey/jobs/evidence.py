@@ -63,7 +63,7 @@ def fit_warnings(result: Result, tally: Tally, fit: Fit) -> Iterator[Text]:
     between = tally.coordinates.between()
     # A curve's coordinates are not its columns.
     if result.job != "curves" and len(between) > 1 and between.max() > DOMINANT * between.sum():
-        column, share = result.columns[between.argmax()], between.max() / between.sum()
+        column, share = result.titles[between.argmax()], between.max() / between.sum()
         yield Text("jobs.dominant", column=column, share=share)
     doubtful = [s.number for s in result.segments if s.stability and s.stability < DOUBTFUL]
     if doubtful:

@@ -1,6 +1,7 @@
 """What a run has learned, which is all that placing new data takes."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -56,8 +57,10 @@ class Recipe(ABC):
     def coordinates(self, values: Floats) -> Floats:
         """Map values to the space in which distances are measured."""
 
-    def describe(self, rule: Rule) -> Text:
-        return rule.describe(self.value_names)
+    @property
+    def titles(self) -> Sequence[str | Text]:
+        """What people are shown in place of `value_names`."""
+        return self.value_names
 
     def finish(self, result: "Result") -> "Result":
         """Add what the job alone finds out about its segments."""

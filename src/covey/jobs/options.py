@@ -303,7 +303,9 @@ class RfmOptions(JobOptions):
             self.refuse_together("cuts", name)
         for name in ("quantity", "price"):
             self.refuse_together("amount", name)
-        for pair in product(("date", "amount", "price", "order"), ("recency", "frequency", "monetary")):
+        for pair in product(
+            ("date", "amount", "price", "order"), ("recency", "frequency", "monetary")
+        ):
             self.refuse_together(*pair)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from covey.jobs.batch import Floats
 from covey.jobs.model import Identity, Model
 from covey.jobs.options import Job, Options
 from covey.methods.choose_k import Choice
-from covey.text import Language, Text
+from covey.text import Language, Text, say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,6 +179,11 @@ class Result:
     @property
     def columns(self) -> list[str]:
         return self.model.recipe.value_names
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The columns as people read them, in the result's language."""
+        return [say(title, self.language) for title in self.model.recipe.titles]
 
     def frames(self, *, as_typed: bool | None = None) -> Iterator[pl.DataFrame]:
         """Yield the file of segments piece by piece.

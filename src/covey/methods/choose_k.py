@@ -108,7 +108,9 @@ def _table(rows: Rows, path: list[Clustering], seed: int) -> dict[str, np.ndarra
     def indices(fit: Clustering) -> tuple[float, float, float]:
         assert fit.labels is not None
         width = sampled_silhouette(X, fit.labels, rows.metric, weights=weights)
-        return width, *(index(X, fit.labels, weights) for index in (davies_bouldin, calinski_harabasz))
+        return width, *(
+            index(X, fit.labels, weights) for index in (davies_bouldin, calinski_harabasz)
+        )
 
     scores = np.array([(np.nan,) * 3, *map(indices, path[1:])]).T
     noise, logs = _noise_logs(rows, len(path), seed), _logs(path)

@@ -19,8 +19,8 @@ from covey.errors import InputError
 from covey.methods.distances import nearest
 from covey.methods.fuzzy_collapse import Sample, safe_fuzzifier
 from covey.methods.fuzzy_passes import Floats, sweep, weighted_sums
-from covey.methods.pieces import Piece, pieces_of, unpack
 from covey.methods.kmeans import kmeans
+from covey.methods.pieces import Piece, pieces_of, unpack
 from covey.text import Text
 
 Init = Literal["k-means", "k-means++", "random"] | np.ndarray

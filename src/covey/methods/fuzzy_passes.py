@@ -48,5 +48,3 @@ def sweep(
 
     sums, objectives = zip(*thread_map(block, range(0, max(len(X), 1), step)), strict=True)
     return sum(sums[1:], sums[0]), sum(objectives)
-
-

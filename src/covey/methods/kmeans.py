@@ -77,7 +77,10 @@ def kmeans(
         start, spread = search.seed(init), sample.variance()
     else:
         best = search.best(init, n_init)
-        start, spread = best.centers, 0 if is_whole else best.inertia / search.values / (30 if rows else 1)
+        start, spread = (
+            best.centers,
+            0 if is_whole else best.inertia / search.values / (30 if rows else 1),
+        )
     lloyd = search.lloyd if sample is rows else passes()
     if not is_whole:
         tell(Text("engine.passing"))

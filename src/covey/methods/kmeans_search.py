@@ -144,5 +144,3 @@ class Search:
         """Find each row's two lowest costs against the centres last laid out."""
         panels = self.lloyd.state.panels
         nearest.assign(self.X, panels, k, self.metric, self.labels, self.costs, self.seconds)
-
-

@@ -66,7 +66,10 @@ class StreamedLloyd:
         return max_iter, False
 
     def renumber(self, order: np.ndarray, max_iter: int, tol: float) -> bool:
-        self.centers, self._last = self.centers[order], self._last._replace(sums=self._last.sums[order])
+        self.centers, self._last = (
+            self.centers[order],
+            self._last._replace(sums=self._last.sums[order]),
+        )
         return False
 
     def objective(self) -> float:
@@ -85,7 +88,9 @@ class StreamedLloyd:
             sums[self.sizes.argmin()] = row
         filled = sums[:, -1:] > 0
         means = sums[:, :-1] / np.where(filled, sums[:, -1:], 1)
-        return np.where(filled, unit_rows(means) if self.metric == "cosine" else means, self.centers)
+        return np.where(
+            filled, unit_rows(means) if self.metric == "cosine" else means, self.centers
+        )
 
 
 def _piece_sums(piece: Piece, centers: np.ndarray, metric: Metric) -> _Sums:

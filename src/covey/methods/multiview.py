@@ -142,7 +142,9 @@ def multiview(
     shares = {name: share / sum(shares.values()) for name, share in shares.items()}
     groups = _groups(sum(w * _graph(trials[name].neighbors) for name, w in shares.items()), k, seed)
     views = {name: Use(share, trials[name].weights) for name, share in shares.items()}
-    embedding = replace(embedding, views=views, anchors=anchors, places=groups.places, n_neighbors=count)
+    embedding = replace(
+        embedding, views=views, anchors=anchors, places=groups.places, n_neighbors=count
+    )
     scores = {name: trial.groups.crispness for name, trial in trials.items()}
     return MultiViewClustering(embedding, groups.centers, FUZZIFIER, best, scores, shares)
 

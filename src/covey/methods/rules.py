@@ -127,7 +127,9 @@ def best_rules(
     raise InputError(Text("rules.too_small" if wanted > 1 else "rules.too_alike", k=k, size=wanted))
 
 
-def by_size(rules: Sequence[Rule], values: np.ndarray, weights: np.ndarray | None = None) -> list[Rule]:
+def by_size(
+    rules: Sequence[Rule], values: np.ndarray, weights: np.ndarray | None = None
+) -> list[Rule]:
     sizes = np.bincount(apply_rules(rules, values), weights, len(rules))
     return [rules[i] for i in np.argsort(-sizes, kind="stable")]
 

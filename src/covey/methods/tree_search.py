@@ -176,7 +176,9 @@ def exact_trees(grid: Grid) -> list[Tree | None]:
         tree = grown(tree, len(tree), depth + 1, link.above[at], n - 1 - more_below)
         return grown(tree, leaf, depth + 1, link.below[at], 1 + more_below)
 
-    return [grown((), 0, 0, 0, n) if gain > -np.inf else None for n, gain in enumerate(best[0][0], 1)]
+    return [
+        grown((), 0, 0, 0, n) if gain > -np.inf else None for n, gain in enumerate(best[0][0], 1)
+    ]
 
 
 def _cut_every_way(grid: Grid, boxes: np.ndarray) -> tuple[_Cuts, np.ndarray] | None:
@@ -190,7 +192,9 @@ def _cut_every_way(grid: Grid, boxes: np.ndarray) -> tuple[_Cuts, np.ndarray] | 
     # Equal halves are found by a random linear hash of their bounds, before any is built.
     salt = np.random.default_rng(0).integers(2**63, size=boxes.shape[1:])
     key = (boxes * salt).sum(axis=(1, 2))[box]
-    keys = np.r_[key + (cut - 1 - greatest) * salt[column, 1], key + (cut - least) * salt[column, 0]]
+    keys = np.r_[
+        key + (cut - 1 - greatest) * salt[column, 1], key + (cut - least) * salt[column, 0]
+    ]
     _, first, half = np.unique(keys, return_index=True, return_inverse=True)
     if len(first) * grid.codes.size * max(1, grid.sums.shape[1] / 4) > EXACT_WORK:
         return None

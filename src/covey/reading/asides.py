@@ -165,7 +165,7 @@ class Sieve:
             rows = [row for row in _text_rows(cells.filter(~keep)) if label in map(tidy, row)]
             sums = zip(_sums(rows), others, strict=False)
             complete = all(all(map(tidy, row)) for row in rows)
-            if complete and not any(rest and 0.9 < own / rest for own, rest in sums):
+            if complete and not any(rest and own / rest > 0.9 for own, rest in sums):
                 kept.append(label)
         return replace(self, kept=kept)
 

@@ -11,8 +11,8 @@ _HAN = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _MOST = 3000
 
 
-def embedded_font(text: str) -> str:
-    """Return as Base64 a font with only the text's Chinese characters, or "" if it has none."""
+def font_face(text: str) -> str:
+    """Return CSS that embeds a font of only the text's Chinese characters; "" if it has none."""
     characters = list(dict.fromkeys(_HAN.findall(text)))[:_MOST]
     if not characters:
         return ""
@@ -24,4 +24,5 @@ def embedded_font(text: str) -> str:
     with TTFont(HAN_FONT, recalcBBoxes=False, recalcTimestamp=False, lazy=True) as font:
         subsetter.subset(font)
         font.save(stream)
-    return b64encode(stream.getvalue()).decode()
+    source = f"url(data:font/ttf;base64,{b64encode(stream.getvalue()).decode()})"
+    return f'@font-face{{font-family:"covey han";src:{source}}}'

@@ -1,11 +1,8 @@
 """The report as one HTML file that needs nothing else.
 
-Its only style sheet is `STYLE` and its only script is `SCRIPT`, and no element has a style or an
-event attribute, so that a content security policy can allow it by `STYLE_HASH` and `SCRIPT_HASH`.
+No element has a style or an event attribute, so a content security policy can allow it by hashes.
 """
 
-import hashlib
-from base64 import b64encode
 from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
@@ -18,6 +15,7 @@ from covey.report.blocks import Figure
 from covey.report.charts import all_charts, chart_makers
 from covey.report.drawing.chart import Chart
 from covey.report.drawing.colors import PALETTE, SHADES, ink_on
+from covey.report.han_font import font_face
 from covey.report.markup import Writer
 from covey.report.sections import sections
 from covey.report.sentences import answer
@@ -27,22 +25,22 @@ def _asset(name: str) -> str:
     return (files("covey.report") / "assets" / name).read_text("utf-8")
 
 
-def _hash(source: str) -> str:
-    return f"'sha256-{b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
-
-
 STYLE = _asset("report.css") + "".join(
     f".covey .{prefix}{i}{{--fill:{color};--on-fill:{ink_on(color)}}}\n"
     for prefix, colors in (("c", PALETTE), ("h", SHADES))
     for i, color in enumerate(colors)
 )
 SCRIPT = _asset("report.js")
-STYLE_HASH, SCRIPT_HASH = _hash(STYLE), _hash(SCRIPT)
 
 
 def page(result: Result, charts: Mapping[str, Chart] | None = None) -> str:
-    """Return the whole report. `charts` saves the work where `all_charts` was called already."""
-    return _render(result, all_charts(result) if charts is None else charts, None)
+    """Return the whole report, with a Chinese font inside for machines that have none.
+
+    `charts` saves the work where `all_charts` was called already.
+    """
+    html = _render(result, all_charts(result) if charts is None else charts, None)
+    face = font_face(html)
+    return html.replace("</head>", f"<style>{face}</style>\n</head>", 1) if face else html
 
 
 def notebook_view(result: Result) -> str:

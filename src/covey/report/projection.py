@@ -25,17 +25,27 @@ class Projection:
         return (coordinates - self.origin) @ self.axes
 
 
+def is_subspace(result: Result) -> bool:
+    """Whether the map shows the plane of the fuzzy centres, rather than the principal one."""
+    return result.job == "curves" and result.model.partition.m is not None and result.k > 1
+
+
 def projection(result: Result) -> Projection:
     sample = result.sample
     origin = np.average(sample.coordinates, axis=0, weights=sample.weights)
     X = (sample.coordinates - origin) * np.sqrt(sample.weights)[:, None]
     X /= abs(X).max() or 1
-    basis = np.eye(X.shape[1]) if X.shape[1] <= _FULL_WIDTH else _leading_subspace(X)
-    reduced = X @ basis
-    variances, vectors = np.linalg.eigh(reduced.T @ reduced)
-    axes = basis @ vectors[:, :-3:-1]
+    spanning = X
+    if is_subspace(result):  # The rows then only fill in a second axis that the centres lack.
+        pulls = np.sqrt([[segment.share] for segment in result.segments])
+        centers = np.array([segment.center for segment in result.segments])
+        centers = (centers - np.average(centers, axis=0, weights=pulls[:, 0] ** 2)) * pulls
+        spanning = np.vstack([1e4 * np.sqrt(len(X)) * centers / (abs(centers).max() or 1), X])
+    basis = np.eye(X.shape[1]) if X.shape[1] <= _FULL_WIDTH else _leading_subspace(spanning)
+    reduced = spanning @ basis
+    axes = basis @ np.linalg.eigh(reduced.T @ reduced)[1][:, :-3:-1]
     axes *= np.where(axes.sum(axis=0) < 0, -1, 1)  # So that more is mostly right and up.
-    return Projection(origin, axes, variances[:-3:-1].clip(0) / (np.vdot(X, X) or 1))
+    return Projection(origin, axes, np.square(X @ axes).sum(axis=0) / (np.vdot(X, X) or 1))
 
 
 def _leading_subspace(X: Floats) -> Floats:

@@ -80,7 +80,7 @@ def _differences(result: Result) -> Iterator[Text]:
     if len(telling) == len(order):
         yield Text("report.explained", share=explained)
     else:
-        columns = [shortened(result.columns[j]) for j in telling]
+        columns = [shortened(result.titles[j]) for j in telling]
         yield Text("report.differences", columns=columns, share=explained)
 
 

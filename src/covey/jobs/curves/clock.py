@@ -89,7 +89,9 @@ def given_clock(table: Table, names: Sequence[str]) -> Clock:
         parts: list[Part] = ["date", "hour", "minute", "second"]
         return _checked(table, [first.name, *rest], parts)
     if len(columns) == 1:
-        is_hour = first.kind == "time" or (part_named(first.name) == "hour" and _in_day(table, first))
+        is_hour = first.kind == "time" or (
+            part_named(first.name) == "hour" and _in_day(table, first)
+        )
         return Clock({"hour" if is_hour else "number": first.name})
     named = [part_named(x.name) or ("hour" if x.kind == "time" else None) for x in columns]
     parts = [part for part in named if part]
@@ -103,7 +105,9 @@ def found_clock(table: Table, columns: list[Column]) -> Clock | None:
     numbers = [column for column in columns if column.kind == "number"]
     named = {part: x for x in reversed(numbers) if (part := part_named(x.name))}
     hours = [column for column in columns if column.kind == "time"]
-    hours += [x for x in numbers if x is named.get("hour") or _TIME_NAME.fullmatch(same_name(x.name))]
+    hours += [
+        x for x in numbers if x is named.get("hour") or _TIME_NAME.fullmatch(same_name(x.name))
+    ]
     hour = [x.name for x in hours if x is named.get("hour") or _is_time_of_day(table, x)][:1]
     hour += [named[part].name for part in ("minute", "second") if hour and part in named]
     dates = [column for column in columns if _holds_dates(table, column)]

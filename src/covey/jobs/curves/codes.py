@@ -48,7 +48,9 @@ def ends_of(readings: Floats) -> Ends:
         some = np.unique(variable[:: len(variable) // 4000 + 1])
         some = some[~np.isnan(some)]
         low, high = (some[count], some[-count]) if len(some) > count else (np.inf, -np.inf)
-        values, counts = np.unique(variable[(variable <= low) | (variable >= high)], return_counts=True)
+        values, counts = np.unique(
+            variable[(variable <= low) | (variable >= high)], return_counts=True
+        )
         pairs = list(zip(values.tolist(), counts.tolist(), strict=True))
         ends.append(Counter(dict(pairs[:count] + pairs[-count:])))
     return ends

@@ -67,7 +67,9 @@ def with_findings(result: Result, recipe: "Recipe") -> Result:
     pulls = (members if sample.memberships is None else sample.memberships.T**m) * sample.weights
     pulls = pulls / np.where(members.any(axis=1), pulls.sum(axis=1), np.nan)[:, None]
     nothing = np.full((2, *curves.shape[1:]), np.nan)
-    bands = np.array([np.quantile(curves[x], [0.1, 0.9], axis=0) if x.any() else nothing for x in members])
+    bands = np.array(
+        [np.quantile(curves[x], [0.1, 0.9], axis=0) if x.any() else nothing for x in members]
+    )
     is_daily = recipe.layout.day or (recipe.cutting and recipe.cutting.period == "day")
     findings = Findings(
         times=recipe.axis.grid,
@@ -97,7 +99,9 @@ def _fuzzy_indices(result: Result) -> dict[str, float] | None:
 
 
 def _compared(result: Result, recipe: "Recipe") -> dict[str, list[float]] | None:
-    X = recipe.splines.project(recipe.coefficients(uniform_sample(result.sample.values, _COMPARED_CURVES)))
+    X = recipe.splines.project(
+        recipe.coefficients(uniform_sample(result.sample.values, _COMPARED_CURVES))
+    )
     top = min(count_distinct(X, _COMPARED_K), len(X) // 2, _COMPARED_K)
     if top < 3:
         return None
@@ -116,10 +120,16 @@ def _days(result: Result) -> Days | None:
     placed, day = counts.drop_nulls(), pl.col("day").dt
     if placed.is_empty():
         return None
-    columns = np.searchsorted([segment.number for segment in result.segments], placed["segment"])
+    columns = np.searchsorted(
+        [segment.number for segment in result.segments], placed["segment"].to_numpy()
+    )
     weekdays, months = np.zeros((7, result.k), int), np.zeros((12, result.k), int)
     for table, rows in ((weekdays, day.weekday()), (months, day.month())):
-        np.add.at(table, (placed.select(rows).to_series().to_numpy() - 1, columns), placed["len"])
+        np.add.at(
+            table,
+            (placed.select(rows).to_series().to_numpy() - 1, columns),
+            placed["len"].to_numpy(),
+        )
     recent = counts.filter(day.year() > day.year().max() - _CALENDAR_YEARS)
     ranked = recent.sort("day", pl.col("segment").is_null(), -pl.col("len"), "segment")
     calendar = ranked.unique("day", keep="first", maintain_order=True).select("day", "segment")

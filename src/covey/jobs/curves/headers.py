@@ -22,7 +22,7 @@ _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?")
 _QUARTER = re.compile(r"(\d{4})\W?(?:q|年第?)([1-4])(?:季度)?")
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_NUMERALS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()
+_NUMERALS = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二"]
 _NAMED: dict[str, tuple[Kind, float]] = {
     **{
         spelling: ("month", i + 1.0)
@@ -69,15 +69,17 @@ def runs_of(names: Sequence[str]) -> list[Run]:
             # A day's columns may run from 00:00 to 00:00.
             times.setdefault(time + 24 * (kind == "clock" and time == 0 and time in times), name)
     runs = [_run(stem, kind, times) for (stem, kind), times in found.items()]
-    return sorted((r for r in runs if len(r.columns) >= FEWEST_TIMES), key=lambda r: -len(r.columns))
+    return sorted(
+        (r for r in runs if len(r.columns) >= FEWEST_TIMES), key=lambda r: -len(r.columns)
+    )
 
 
 def _run(stem: str, kind: Kind, columns: dict[float, str]) -> Run:
     times, word = np.array(list(columns)), stem.casefold()
     whole = kind == "number" and bool((times % 1 == 0).all())
-    if kind == "number" and _HOUR_WORDS.fullmatch(word) and 0 <= times.min() <= times.max() <= 24:
-        kind = "clock"
-    elif whole and not stem and len(times) == 24 and (times.min(), times.max()) == (0, 23):
+    if (
+        kind == "number" and _HOUR_WORDS.fullmatch(word) and 0 <= times.min() <= times.max() <= 24
+    ) or (whole and not stem and len(times) == 24 and (times.min(), times.max()) == (0, 23)):
         kind = "clock"
     elif whole and _MONTH_WORDS.fullmatch(word) and 1 <= times.min() <= times.max() <= 12:
         kind = "month"

@@ -38,10 +38,14 @@ def segment(table: Table, options: CurvesOptions) -> Result:
     batches, losses = batches_of(curves.pieces, fewest, language)
 
     grid, variables = curves.axis.grid, len(layout.variables)
-    sample = uniform_sample(batches.transform(_values), SAMPLE_CURVES).reshape(-1, len(grid), variables)
+    sample = uniform_sample(batches.transform(_values), SAMPLE_CURVES).reshape(
+        -1, len(grid), variables
+    )
     is_multiview = options.method == "multiview"
     view = "level" if is_multiview else options.view or "level"
-    splines = fit_splines(sample, grid, view=view, period=curves.axis.cycle if options.periodic else None)
+    splines = fit_splines(
+        sample, grid, view=view, period=curves.axis.cycle if options.periodic else None
+    )
     recipe = Recipe(
         layout=layout,
         axis=curves.axis,
@@ -63,7 +67,9 @@ def segment(table: Table, options: CurvesOptions) -> Result:
         found = fit(batches, recipe, options, "fuzzy", **settings)
     else:
         found = fit(batches, recipe, options, "kmeans")
-    return describe_fit(table, intake, recipe, found, lambda tally: segment_names(tally, recipe), options)
+    return describe_fit(
+        table, intake, recipe, found, lambda tally: segment_names(tally, recipe), options
+    )
 
 
 def _fit_multiview(
@@ -77,7 +83,10 @@ def _fit_multiview(
     recipe = replace(recipe, embedding=found.embedding)
     fixed = replace(options, k=k, report=False)
     final = fit(batches, recipe, fixed, "fuzzy", init=found.centers, m=found.m)
-    used = [Text("curves.view_share", view=Text(f"curves.view_{name.replace(' ', '_')}"), share=share) for name, share in found.weights.items()]
+    used = [
+        Text("curves.view_share", view=Text(f"curves.view_{name.replace(' ', '_')}"), share=share)
+        for name, share in found.weights.items()
+    ]
     notes = [*found.notes, *[Text("curves.views_used", views=used)] * bool(used)]
     final = replace(final, choice=plain.choice, automatic=plain.automatic, notes=notes)
     return recipe, final, Views(found.view, found.scores, found.weights)
@@ -89,7 +98,9 @@ def _values(batch: Batch) -> Floats:
 
 def _median_curve(sample: Floats, grid: Floats) -> Floats:
     medians = np.ma.median(np.ma.masked_invalid(sample), axis=0).T
-    return np.column_stack([np.interp(grid, grid[~np.ma.getmaskarray(x)], x.compressed()) for x in medians])
+    return np.column_stack(
+        [np.interp(grid, grid[~np.ma.getmaskarray(x)], x.compressed()) for x in medians]
+    )
 
 
 def _smoothing_notes(recipe: Recipe, batches: Chunks[Batch]) -> list[Text]:

@@ -155,7 +155,10 @@ def _grid(placed: Chunks[pl.DataFrame]) -> Floats:
     low, high = np.concatenate(ends).min(), np.concatenate(ends).max()
     inner = np.quantile(np.concatenate(samples), [0.002, 0.998], method="nearest")
     margin = np.ptp(inner) / 4 or np.inf
-    low, high = inner[0] if low < inner[0] - margin else low, inner[1] if high > inner[1] + margin else high
+    low, high = (
+        inner[0] if low < inner[0] - margin else low,
+        inner[1] if high > inner[1] + margin else high,
+    )
     grid = np.unique(np.concatenate(distinct))
     if len(grid) > MAX_TIMES:
         return np.linspace(low, high, MAX_TIMES)

@@ -13,10 +13,20 @@ from covey.text import Text
 if TYPE_CHECKING:
     from covey.jobs.curves.recipe import Recipe
 
-_NOTABLE, _EXTREME = 0.4, 1.5
+_NOTABLE = 0.4
+_LEVELS = ("very_low", "low", "below_average", "medium", "above_average", "high", "very_high")
+_LEVEL_EDGES = (-1.5, -0.6, -0.2, 0.2, 0.6, 1.5)
+"""In standard deviations of the readings about the overall mean curve."""
 _FLAT = 0.2
 """A centre is flat if its range is under this share of the readings' standard deviation."""
-_PARTS_OF_DAY = {5: "night", 11: "morning", 14: "midday", 17: "afternoon", 23: "evening", 48: "night"}
+_PARTS_OF_DAY = {
+    5: "night",
+    11: "morning",
+    14: "midday",
+    17: "afternoon",
+    23: "evening",
+    48: "night",
+}
 
 
 def segment_names(tally: Tally, recipe: "Recipe") -> list[Text]:
@@ -26,7 +36,9 @@ def segment_names(tally: Tally, recipe: "Recipe") -> list[Text]:
     pulls = (sample.segments == np.arange(len(tally.sizes))[:, None]) * sample.weights
     centers = np.tensordot(pulls / np.maximum(pulls.sum(axis=1, keepdims=True), 1e-300), curves, 1)
     overall = np.average(curves, axis=0, weights=sample.weights)
-    spread = np.sqrt(np.average((curves - overall) ** 2, axis=0, weights=sample.weights).mean(axis=0))
+    spread = np.sqrt(
+        np.average((curves - overall) ** 2, axis=0, weights=sample.weights).mean(axis=0)
+    )
     spread = np.where(spread > 0, spread, np.inf)
     levels = (centers - overall).mean(axis=1) / spread
 
@@ -41,15 +53,16 @@ def segment_names(tally: Tally, recipe: "Recipe") -> list[Text]:
     ]
     means = centers.reshape(len(centers), -1)
     scores = (centers / spread).reshape(means.shape)
-    columns = [Text("curves.at_time", variable=f"{name} " * (len(variables) > 1), time=axis.moment(time)) for time in axis.grid for name in variables]
+    columns = [
+        Text("curves.at_time", variable=f"{name} " * (len(variables) > 1), time=axis.moment(time))
+        for time in axis.grid
+        for name in variables
+    ]
     return told_apart(names, scores, means, columns)
 
 
 def _levels(scores: Floats, variables: list[str]) -> list[Text]:
-    words = [
-        Text("curves.medium") if abs(x) < _NOTABLE else Text(f"curves.{'very_' * bool(abs(x) >= _EXTREME)}{'high' if x > 0 else 'low'}")
-        for x in scores
-    ]
+    words = [Text(f"curves.{_LEVELS[at]}") for at in np.searchsorted(_LEVEL_EDGES, scores)]
     if len(words) == 1:
         return words
     strongest = sorted(np.argsort(-abs(scores))[:2])
@@ -69,9 +82,16 @@ def _shape(curve: Floats, axis: Axis, spread: float) -> Text:
     around = np.roll(curve, -top)
     dips = np.maximum(np.minimum.accumulate(around), np.minimum.accumulate(around[::-1])[::-1])
     rivals = (around - dips > 0.3 * span) & (around > curve[top] - 0.35 * span)
-    peaks = [top, *[(top + np.where(rivals, around, -np.inf).argmax()) % len(curve)] * bool(rivals.any())]
+    peaks = [
+        top,
+        *[(top + np.where(rivals, around, -np.inf).argmax()) % len(curve)] * bool(rivals.any()),
+    ]
     first, *others = dict.fromkeys(_part_of_day(axis.grid[at]) for at in sorted(peaks))
-    return Text("curves.two_peaks", first=first, second=others[0]) if others else Text("curves.peak", part=first)
+    return (
+        Text("curves.two_peaks", first=first, second=others[0])
+        if others
+        else Text("curves.peak", part=first)
+    )
 
 
 def _lead(lead: Floats, axis: Axis, spread: float) -> Text | None:

@@ -116,7 +116,9 @@ class Recipe(model.Recipe):
             runs = runs_in(table, [column for column in table.columns if column.name != truth])
             columns = runs[0].columns if runs else []
             if len(columns) != len(layout.columns):
-                raise InputError(Text("curves.other_length", n=len(columns), fitted=len(layout.columns)))
+                raise InputError(
+                    Text("curves.other_length", n=len(columns), fitted=len(layout.columns))
+                )
             missing, real = [], {key: name for key, name in real.items() if name not in columns}
         elif layout.shape == "wide" and 0 < len(missing) <= len(columns) / 2:
             missing, notes = [], [Text("curves.absent_times", columns=listed(missing, 10))]

@@ -42,7 +42,9 @@ def read_customers(table: Table, roles: Roles, options: Options, keep_cancelled:
         for x in ledger.entries[1:]
     ]
     if ledger.refunds.rows:
-        notes.append(Text("rfm.netted", n=ledger.refunds.rows, money=f"{ledger.refunds.money:,.2f}"))
+        notes.append(
+            Text("rfm.netted", n=ledger.refunds.rows, money=f"{ledger.refunds.money:,.2f}")
+        )
     if ledger.identical_rows:
         notes.append(Text("rfm.identical", n=ledger.identical_rows))
     stale = not as_of and (frame["recency"].quantile(0.02) or 0) > _STALE_DAYS and len(frame) >= 100
@@ -73,8 +75,13 @@ def _ready(
     wanted = {role: text_key(name) for role, name in texts.items() if name}
     wanted |= {role: number_key(name) for role, name in zip(READY, names, strict=True)}
     wanted |= {"recency": date_key(names[0])} if dated else {}
-    loaders = table.parts(text=list(filter(None, texts.values())), numbers=names[dated:], dates=names[:dated])
-    frame = pl.concat(pl.DataFrame({role: part[key] for role, key in wanted.items()}) for part in (load() for load in loaders))
+    loaders = table.parts(
+        text=list(filter(None, texts.values())), numbers=names[dated:], dates=names[:dated]
+    )
+    frame = pl.concat(
+        pl.DataFrame({role: part[key] for role, key in wanted.items()})
+        for part in (load() for load in loaders)
+    )
 
     notes = []
     if not roles.customer:

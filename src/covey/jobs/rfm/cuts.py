@@ -89,14 +89,20 @@ def _check(lows: np.ndarray, highs: np.ndarray, names: list[str]) -> None:
         if names[a] == names[b]:
             raise InputError(Text("rfm.same_name", name=names[a]))
         if (low < high).all():
-            raise InputError(Text("rfm.overlap", first=names[a], second=names[b], where=_box(low, high)))
+            raise InputError(
+                Text("rfm.overlap", first=names[a], second=names[b], where=_box(low, high))
+            )
     edges = [np.unique([-np.inf, *lows[:, j], *highs[:, j], np.inf]) for j in range(3)]
     covered = np.zeros([len(at) - 1 for at in edges], bool)
     for box in zip(lows, highs, strict=True):
-        covered[tuple(slice(*at.searchsorted(ends)) for at, *ends in zip(edges, *box, strict=True))] = True
+        covered[
+            tuple(slice(*at.searchsorted(ends)) for at, *ends in zip(edges, *box, strict=True))
+        ] = True
     if not covered.all():
         cell = np.argwhere(~covered)[0]
-        low, high = (np.array([at[i + side] for at, i in zip(edges, cell, strict=True)]) for side in (0, 1))
+        low, high = (
+            np.array([at[i + side] for at, i in zip(edges, cell, strict=True)]) for side in (0, 1)
+        )
         raise InputError(Text("rfm.gap", where=_box(low, high)))
 
 

@@ -57,7 +57,9 @@ class Findings:
 def with_findings(result: Result) -> Result:
     customers, money = pl.concat(result.rows).drop_nulls("segment"), pl.col("monetary")
     revenue = dict(customers.group_by("segment").agg(money.sum().round(6)).rows())
-    biggest = customers.top_k(BIGGEST, by=["monetary", "customer"]).sort("monetary", descending=True)
+    biggest = customers.top_k(BIGGEST, by=["monetary", "customer"]).sort(
+        "monetary", descending=True
+    )
     grid = customers.group_by("r_score", "f_score").agg(pl.len(), money.mean().round(6))
     types = customers.group_by("rfm_type").agg(pl.len(), money.sum().round(6))
     findings = Findings(
@@ -69,7 +71,9 @@ def with_findings(result: Result) -> Result:
     )
     everyone_placed = all(segment.size for segment in result.segments)
     if not result.model.partition.rules and everyone_placed and 1 < result.k <= MAX_RULES:
-        labels = np.searchsorted([s.number for s in result.segments], customers["segment"])
+        labels = np.searchsorted(
+            [s.number for s in result.segments], customers["segment"].to_numpy()
+        )
         rules, agreement = closest_rules(customers.select(READY).to_numpy(), labels, result.k)
         texts = [rule.describe(COLUMNS) for rule in rules]
         findings = replace(findings, approximate_rules=texts, agreement=agreement)

@@ -118,7 +118,9 @@ def _lines(
         "later": day > as_of if as_of else pl.lit(False),
         "cancelled": marked & (amount >= 0),
     }
-    fate = pl.coalesce(*(pl.when(x).then(pl.lit(FATES.index(y), pl.UInt8)) for y, x in faults.items()), 0)
+    fate = pl.coalesce(
+        *(pl.when(x).then(pl.lit(FATES.index(y), pl.UInt8)) for y, x in faults.items()), 0
+    )
     order = day.cast(pl.Int32).cast(pl.Int64).reinterpret(signed=False)
     if roles.order:  # A row without its order's number counts by its day.
         number = pl.col(text_key(roles.order))
@@ -141,7 +143,9 @@ def _deal(
         return [frame]
     customer = pl.col("customer")
     bucket = pl.when(customer.is_null()).then("order").otherwise(customer.hash()) % count
-    shares = frame.with_columns(bucket=bucket).partition_by("bucket", as_dict=True, include_key=False)
+    shares = frame.with_columns(bucket=bucket).partition_by(
+        "bucket", as_dict=True, include_key=False
+    )
     return [shares.get((number,), frame.clear()) for number in range(count)]
 
 
@@ -167,7 +171,9 @@ def _sum_up(shares: list[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame]:
         rows=pl.len().cast(pl.Int64),
         first=pl.min("day"),
         last=pl.max("day"),
-        identical=pl.len() - pl.col("row").n_unique() if "row" in names else pl.lit(None, pl.UInt32),
+        identical=pl.len() - pl.col("row").n_unique()
+        if "row" in names
+        else pl.lit(None, pl.UInt32),
     )
     return customers.collect(), account.collect()
 
@@ -199,14 +205,18 @@ def _ledger(
         entries=[entry(fate, sums) for fate, sums in by_fate.items() if sums[0] or fate == "used"],
         read=entry("read", totals(account)),
         refunds=entry("refunds", refunds),
-        identical_rows=None if account["identical"].has_nulls() else int(account["identical"].sum()),
+        identical_rows=None
+        if account["identical"].has_nulls()
+        else int(account["identical"].sum()),
     )
 
 
 def _why_nobody(ledger: Ledger) -> Text:
     if ledger.as_of < ledger.first:
         return Text("rfm.as_of_too_early", as_of=str(ledger.as_of), first=str(ledger.first))
-    reasons = [Text("rfm.rows_for", n=x.rows, why=Text(f"rfm.{x.fate}")) for x in ledger.entries[1:]]
+    reasons = [
+        Text("rfm.rows_for", n=x.rows, why=Text(f"rfm.{x.fate}")) for x in ledger.entries[1:]
+    ]
     return Text("rfm.no_purchases", reasons=reasons)
 
 

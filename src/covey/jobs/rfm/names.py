@@ -17,7 +17,10 @@ def tier_kinds(standings: Floats) -> list[str]:
     merits = np.nan_to_num(standings) * [-1, 1, 1]
     kinds = ["".join("h" if merit > _HIGH else "l" for merit in row) for row in merits]
     # The two types that most often come twice have a second familiar name.
-    for kind, other, merit in (("hhh", "loyal", merits[:, 1:].sum(axis=1)), ("lll", "lost", merits[:, 0])):
+    for kind, other, merit in (
+        ("hhh", "loyal", merits[:, 1:].sum(axis=1)),
+        ("lll", "lost", merits[:, 0]),
+    ):
         alike = sorted((i for i, own in enumerate(kinds) if own == kind), key=merit.__getitem__)
         for i in alike[: len(alike) // 2]:
             kinds[i] = other

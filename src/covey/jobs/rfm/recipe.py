@@ -17,7 +17,6 @@ from covey.jobs.rfm.names import COLUMNS
 from covey.jobs.rfm.roles import READY, Roles, roles_again
 from covey.jobs.rfm.scoring import TYPES, Scoring, type_name
 from covey.jobs.sql import rules_sql
-from covey.methods.rules import Rule
 from covey.methods.scaling import Scaler
 from covey.reading import Table
 from covey.text import Language, Text
@@ -42,6 +41,10 @@ class Recipe(model.Recipe):
         return list(READY)
 
     @property
+    def titles(self) -> list[Text]:
+        return COLUMNS
+
+    @property
     def id_column(self) -> str:
         return "customer"
 
@@ -58,7 +61,9 @@ class Recipe(model.Recipe):
         extras = extras.with_columns(rfm_type=names.gather(self.scoring.types(scores)))
         if not used.all():
             extras = extras.select(pl.all().gather(pl.when(used).then(used.cum_sum() - 1)))
-        why = Text("rfm.reason_no_purchase" if customers.ledger else "rfm.reason_gap").render(language)
+        why = Text("rfm.reason_no_purchase" if customers.ledger else "rfm.reason_gap").render(
+            language
+        )
         batch = Batch(
             rows=frame.select("customer", *READY),
             ids=frame["customer"],
@@ -72,15 +77,13 @@ class Recipe(model.Recipe):
     def coordinates(self, values: Floats) -> Floats:
         return self.scaler.transform(values)
 
-    def describe(self, rule: Rule) -> Text:
-        return rule.describe(COLUMNS)
-
     def finish(self, result: Result) -> Result:
         return with_findings(result)
 
     def sql(self, model: Model) -> str | None:
-        rules = model.partition.rules
-        return rules and rules_sql(rules, model.segments, READY, table="customers", key="customer") or None
+        if not (rules := model.partition.rules):
+            return None
+        return rules_sql(rules, model.segments, READY, table="customers", key="customer")
 
 
 def values_of(customers: Customers) -> Floats:

@@ -14,7 +14,9 @@ _ID = "id|no|nr|number|num|code|key|nummer|#|编号|编码|号|代码|账号|帐
 _ORDER = "order|invoice|transaction|txn|trans|purchase|sales?|receipt|bill|ticket|basket|checkout"
 _ORDER_ZH = "订单|交易|单据|小票|发票|销售单?|消费|购买|下单|成交"
 _WHEN = "date|datetime|time|timestamp|dt|ts|day|at|on|datum|日期|时间|日"
-_MONEY = "amount|amt|value|revenue|sales|spend|spent|spending|total|sum|gmv|paid|payment|betrag|umsatz"
+_MONEY = (
+    "amount|amt|value|revenue|sales|spend|spent|spending|total|sum|gmv|paid|payment|betrag|umsatz"
+)
 _CURRENCY = "(usd|eur|gbp|cny|rmb|元)?"
 
 # Per role, patterns for a whole name without spaces or units, from the surest to the weakest.
@@ -51,7 +53,9 @@ _NAMES = {
     ],
     "flag": ["(is|was|是否)?(refunded|cancell?ed|returned|voided|refund|已?退款|已?取消|已?退货)"],
     "recency": ["r(值|value)?|recency(days)?|dayssincelast.*|最近.*(间隔|天数)|.*时间间隔|近度"],
-    "frequency": ["f(值|value)?|frequency|freq|(消费|购买|交易|下单)(频率|频次|次数)|频率|频次|频度"],
+    "frequency": [
+        "f(值|value)?|frequency|freq|(消费|购买|交易|下单)(频率|频次|次数)|频率|频次|频度"
+    ],
     "monetary": ["m(值|value)?|monetary(value)?|(累计)?消费总?金?额|总金额|金额|额度|值度"],
 }
 _NOT_AN_AMOUNT = re.compile(
@@ -105,6 +109,12 @@ def roles_again(table: Table, earlier: Roles) -> Roles:
     return find_roles(table, Roles(customer=kept.get("customer")))
 
 
+def names_customers(table: Table) -> bool:
+    """Whether the column names alone speak of customers' purchases, or of R, F and M."""
+    finder = _Finder(table, Roles())
+    return any(all(map(finder.by_name, roles)) for roles in (("customer", "date"), READY))
+
+
 def find_roles(table: Table, given: Roles) -> Roles:
     """Fill in the roles that are not given, from the columns' names and contents."""
     finder = _Finder(table, given)
@@ -144,11 +154,15 @@ class _Finder:
 
     def __init__(self, table: Table, given: Roles) -> None:
         self.table, self.given = table, given.named()
-        self.free = [x for x in table.columns if x.name not in self.given.values() and x.kind != "empty"]
+        self.free = [
+            x for x in table.columns if x.name not in self.given.values() and x.kind != "empty"
+        ]
 
     def by_name(self, role: str) -> list[Column]:
         for pattern in _NAMES[role]:
-            found = [x for x in self.free if _suits(x, role) and re.fullmatch(pattern, _bare(x.name))]
+            found = [
+                x for x in self.free if _suits(x, role) and re.fullmatch(pattern, _bare(x.name))
+            ]
             if found:
                 return found
         return []
@@ -178,16 +192,24 @@ class _Finder:
         raise AmbiguousInput(text, role, {x: x for x in names}) if names else InputError(text)
 
     def dates(self) -> list[Column]:
-        dated = [x for x in self.free if _suits(x, "date") and not _NOT_A_PURCHASE_DATE.search(_bare(x.name))]
+        dated = [
+            x
+            for x in self.free
+            if _suits(x, "date") and not _NOT_A_PURCHASE_DATE.search(_bare(x.name))
+        ]
         written = [x for x in dated if x.kind == "date"]
         return written or [x for x in dated if re.search(_WHEN, _bare(x.name))] or dated
 
     def ids(self) -> list[Column]:
         """Return the columns that repeat as customers do: more than a status, less than a serial."""
-        labels = [x for x in self.free if x.kind == "text" or (x.is_whole and (x.is_code or _is_id(x)))]
+        labels = [
+            x for x in self.free if x.kind == "text" or (x.is_whole and (x.is_code or _is_id(x)))
+        ]
         labels = labels or [x for x in self.free if x.is_whole and x is self.table.columns[0]]
         sample = self.table.sample(text=[x.name for x in labels])
-        many = [x for x in labels if sample[text_key(x.name)].n_unique() > min(20, len(sample) / 10)]
+        many = [
+            x for x in labels if sample[text_key(x.name)].n_unique() > min(20, len(sample) / 10)
+        ]
         return [x for x in many if x.distinct < 1] or many
 
     def sums(self) -> list[Column]:
@@ -196,7 +218,10 @@ class _Finder:
 
     def row_id(self) -> str | None:
         unique = (x for x in self.free if x.distinct > 0.95 and (x.kind == "text" or x.is_whole))
-        return next((x.name for x in unique if x.kind == "text" or _is_id(x) or x is self.table.columns[0]), None)
+        return next(
+            (x.name for x in unique if x.kind == "text" or _is_id(x) or x is self.table.columns[0]),
+            None,
+        )
 
 
 def _bare(name: str) -> str:

@@ -32,7 +32,9 @@ class Scoring:
         return cls(cuts, cls(cuts, [0, 0, 0]).scores(values).mean(axis=0).tolist())
 
     def scores(self, values: Floats) -> np.ndarray:
-        steps = [np.searchsorted(*pair, side="right") for pair in zip(self.cuts, values.T, strict=True)]
+        steps = [
+            np.searchsorted(*pair, side="right") for pair in zip(self.cuts, values.T, strict=True)
+        ]
         return np.column_stack([BEST - steps[0], 1 + steps[1], 1 + steps[2]])
 
     def types(self, scores: np.ndarray) -> np.ndarray:

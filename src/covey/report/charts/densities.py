@@ -1,32 +1,35 @@
 """Each column's distribution, with a row per segment on one shared axis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from covey.jobs.batch import Floats
 from covey.jobs.result import Result, Segment
+from covey.methods.rules import Rule
 from covey.report.charts.common import joined, largest, legend_of, words
 from covey.report.contrasts import leading_columns
 from covey.report.drawing.chart import Area, Axis, Boxes, Chart, Dots, Line, Mark, Panel
-from covey.report.drawing.colors import color_of
+from covey.report.drawing.colors import INK, color_of
 from covey.text import number
 
 _MOST = 12
 _FEW = 20
 """Fewer members are drawn as dots, since a smooth curve would be invented."""
 _LEVELS = 12
-"""A column with no more distinct values is drawn as bars."""
+"""Members with no more distinct values are drawn as bars."""
 _SKEWED = 15
 """Past this ratio of the largest value to the median, a linear axis would show only outliers."""
+_FEW_NEGATIVE = 0.01
 _HEIGHT = 0.85
 _GRID = 64
 
 
-def densities(result: Result) -> Chart:
+def densities(result: Result, rules: Mapping[int, Rule] | None = None) -> Chart:
+    """Return the chart, with the cuts of any `rules` drawn in; these go by segment number."""
     segments, remark = largest(result, _MOST)
     columns, language = leading_columns(result, _MOST), result.language
-    panels = [_panel(result, segments, j) for j in columns]
+    panels = [_panel(result, segments, j, rules or {}) for j in columns]
     caption = joined(
         language,
         words(language, "densities_caption"),
@@ -38,40 +41,50 @@ def densities(result: Result) -> Chart:
     return Chart(words(language, "densities"), panels, caption, legend_of(segments), across)
 
 
-def _panel(result: Result, segments: list[Segment], j: int) -> Panel:
+def _panel(result: Result, segments: list[Segment], j: int, rules: Mapping[int, Rule]) -> Panel:
     values, x = result.sample.values[:, j], Axis()
     known = np.isfinite(values)
     levels = np.unique(values[known])
-    title = result.columns[j]
-    if len(levels) > _LEVELS and levels[0] >= 0:
+    title = result.titles[j]
+    cuts = np.array(
+        [(rules[s.number].lower[j], rules[s.number].upper[j]) for s in segments if rules], float
+    )
+    if len(levels) > _LEVELS and levels[-1] > 0 and np.mean(values < 0) < _FEW_NEGATIVE:
         typical = np.median(values[values > 0])
         if levels[-1] > _SKEWED * typical:
-            values, ticks = _logarithmic(values, levels)
+            place, ticks = _logarithmic(values, levels)
+            values, levels, cuts = place(values), place(levels), place(cuts)
             x, title = Axis(ticks=ticks), words(result.language, "log_scale", column=title)
     marks: list[Mark] = []
     for row, segment in enumerate(segments):
         own = values[known & (result.sample.segments == segment.number)]
         marks += _distribution(own, levels, row, color_of(segment.number))
+        for cut in cuts[row][~np.isnan(cuts[row])] if rules else ():
+            marks.append(Line([cut, cut], [row + 0.08, row - 0.92], INK, 1.3, dashed=True))
     ticks = [(row, str(segment.number)) for row, segment in enumerate(segments)]
     y = Axis(limits=(len(segments) - 0.7, -1), ticks=ticks)
     return Panel(marks, x, y, title, height=70 + len(segments) * (32 if len(segments) < 7 else 22))
 
 
-def _logarithmic(values: Floats, levels: Floats) -> tuple[Floats, list[tuple[float, str]]]:
-    """Return positions and ticks. Zero, if it occurs, stands one step below the least power."""
-    powers = np.log10(levels[levels > 0][[0, -1]])
-    first, last = int(np.floor(powers[0])), int(np.ceil(powers[1]))
+def _logarithmic(
+    values: Floats, levels: Floats
+) -> tuple[Callable[[Floats], Floats], list[tuple[float, str]]]:
+    """Return what places values, and ticks. The few lowest stand together, one step to the left."""
+    first = int(np.floor(np.log10(np.quantile(values[values > 0], 0.002))))
+    last = int(np.ceil(np.log10(levels[-1])))
     factors = (1, 3) if last - first <= 2 else (1,)
     marked = [f * 10.0**power for power in range(first, last + 1) for f in factors]
-    ticks = [(first - 1.0, "0")] * bool(levels[0] == 0)
+    lowest = "0" if (levels[levels < 10.0**first] == 0).all() else f"<{number(10.0**first)}"
+    ticks = [(first - 1.0, lowest)] * bool(levels[0] < 10.0**first)
     ticks += [(float(np.log10(value)), number(value)) for value in marked]
-    return np.log10(np.where(values == 0, 10.0 ** (first - 1), values)), ticks
+    return lambda x: np.log10(np.where(x < 10.0**first, 10.0 ** (first - 1), x)), ticks
 
 
 def _distribution(values: Floats, levels: Floats, row: int, color: str) -> Iterator[Mark]:
-    if len(values) and 1 < len(levels) <= _LEVELS and len(values) >= _FEW:
-        at, counts = np.unique(values, return_counts=True)
-        half = np.clip(np.diff(levels).min() / 3, np.ptp(levels) / 200, np.ptp(levels) / 20)
+    at, counts = np.unique(values, return_counts=True)
+    if len(levels) > 1 and len(at) <= _LEVELS and len(values) >= max(_FEW, 3 * len(at)):
+        step = np.diff(levels).min() if len(levels) <= _LEVELS else 0
+        half = np.clip(step / 3, np.ptp(levels) / 120, np.ptp(levels) / 20)
         yield Boxes(at - half, at + half, row, row - _HEIGHT * counts / counts.max(), color, 0.8)
     elif len(values) < _FEW or values.min() == values.max():
         yield Dots(values[:_FEW], np.full(len(values[:_FEW]), row), color, 7, 0.7)

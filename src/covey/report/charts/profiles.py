@@ -39,7 +39,7 @@ def heat_map(result: Result) -> Chart:
         Labels(x, y, texts, [ink_on(shade) for shade in shades], room=0.95),
         Badges(np.arange(len(segments)), [-1] * len(segments), [s.number for s in segments]),
     ]
-    names = list(enumerate(result.columns[j] for j in columns))
+    names = list(enumerate(result.titles[j] for j in columns))
     x_axis = Axis(limits=(-0.5, len(segments) - 0.5), ticks=[])
     y_axis = Axis(limits=(len(columns) - 0.5, -1.6), ticks=names, grid=False)
     panel = Panel(marks, x_axis, y_axis, height=48 + 27 * len(columns))

@@ -7,7 +7,7 @@ from covey.methods.sampling import stratified_sample
 from covey.report.charts.common import joined, legend_of, words
 from covey.report.drawing.chart import Axis, Badges, Chart, Dots, Mark, Names, Panel
 from covey.report.drawing.colors import PALETTE, color_of
-from covey.report.projection import projection
+from covey.report.projection import is_subspace, projection
 from covey.report.sentences import percent, shortened
 
 _POINTS = 3000
@@ -38,13 +38,24 @@ def principal_map(result: Result) -> Chart:
     marks.append(Names(x, y, [sample.ids[row] for row in rows[named]]))
 
     x_axis, y_axis = (
-        Axis(words(language, "component", i=i + 1, share=percent(share)))
+        Axis(
+            words(
+                language,
+                "direction" if is_subspace(result) else "component",
+                i=i + 1,
+                share=percent(share),
+            )
+        )
         for i, share in enumerate(plane.shares)
     )
     shown = float(plane.shares.sum())
     caption = joined(
         language,
-        words(language, "map_caption", share=percent(shown)),
+        words(
+            language,
+            "subspace_caption" if is_subspace(result) else "map_caption",
+            share=percent(shown),
+        ),
         words(language, "map_loses") if shown < _FAITHFUL else "",
         _loadings(result, plane.axes),
         words(language, "map_sample", n=len(rows)) if len(rows) < result.n_used else "",
@@ -72,7 +83,7 @@ def _loadings(result: Result, axes: np.ndarray) -> str:
     for axis in axes.T:
         strong = [j for j in np.argsort(-abs(axis)) if abs(axis[j]) >= 0.7 * abs(axis).max()]
         keys = ["more" if axis[j] > 0 else "less" for j in strong]
-        names = [shortened(result.columns[j]) for j in strong]
+        names = [shortened(result.titles[j]) for j in strong]
         if len(strong) > 4 and len(set(keys)) == 1 and len(strong) > len(axis) / 2:
             directions.append([words(result.language, f"{keys[0]}_overall")])
         else:

@@ -1,11 +1,10 @@
 """Fonts for matplotlib, which draws a box for any character that its fonts lack."""
 
 from functools import cache
-from pathlib import Path
 
 from matplotlib import font_manager
 
-HAN_FONT = Path(__file__).parent.parent / "fonts" / "han.ttf"
+from covey.report.han_font import HAN_FONT
 
 # For the characters that the bundled font lacks: rare, traditional, Japanese and Korean ones.
 _INSTALLED = (

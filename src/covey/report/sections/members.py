@@ -25,7 +25,7 @@ def members(result: Result) -> Iterator[Block]:
     sample, columns = result.sample, leading_columns(result, _COLUMNS)
     rows = _most_typical(result)
     names = {s.number: Tag(s.number, s.name) for s in result.segments}
-    header = [_id_header(result), Text("page.segment"), *(result.columns[j] for j in columns)]
+    header = [_id_header(result), Text("page.segment"), *(result.titles[j] for j in columns)]
     cells: list[list] = [[sample.ids[row] for row in rows]]
     cells.append([names[number] for number in sample.segments[rows].tolist()])
     cells += [list(map(Figures, spelled(sample.values[rows, j]))) for j in columns]
@@ -76,7 +76,7 @@ def _oddest(result: Result, member: Member, scores: np.ndarray) -> Text:
     j = int(abs(scores).argmax())
     own, overall = spelled([member.values[j], result.overall.mean[j]])
     key = "page.above" if scores[j] > 0 else "page.below"
-    return Text(key, column=result.columns[j], own=own, overall=overall)
+    return Text(key, column=result.titles[j], own=own, overall=overall)
 
 
 def _id_header(result: Result) -> Words:

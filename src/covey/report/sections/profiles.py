@@ -37,7 +37,7 @@ def _means(result: Result, columns: list[int]) -> Grid:
     for j in columns:
         *own, overall = spelled(means[:, j])
         shaded = map(Shaded, own, levels[:, j])
-        table.append([result.columns[j], *shaded, Figures(overall), Bar(result.separation[j])])
+        table.append([result.titles[j], *shaded, Figures(overall), Bar(result.separation[j])])
     if result.k == 1:
         return Grid(*_turned(result, [row[:2] for row in table]), Text("page.means"))
     return Grid(*_turned(result, table), Text("page.means"), Text("page.means_note"))
@@ -45,7 +45,7 @@ def _means(result: Result, columns: list[int]) -> Grid:
 
 def _centres(result: Result, values: np.ndarray, columns: list[int], title: Text) -> Grid:
     table = [_corner(result)]
-    table += [[result.columns[j], *map(Figures, spelled(values[:_SEGMENTS, j]))] for j in columns]
+    table += [[result.titles[j], *map(Figures, spelled(values[:_SEGMENTS, j]))] for j in columns]
     return Grid(*_turned(result, table), title, folded=True)
 
 

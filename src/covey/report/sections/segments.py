@@ -64,7 +64,7 @@ def _traits(result: Result, segment: Segment) -> list[Words]:
             means = [s.profile.mean[j] for s in result.segments]
             own, overall, *_ = spelled([segment.profile.mean[j], result.overall.mean[j], *means])
             key = "page.above" if scores[j] > 0 else "page.below"
-            traits.append(Text(key, column=shortened(result.columns[j]), own=own, overall=overall))
+            traits.append(Text(key, column=shortened(result.titles[j]), own=own, overall=overall))
     return traits
 
 

@@ -1,0 +1,113 @@
+"""A job on a thread of its own, which can be watched and cancelled."""
+
+import logging
+import shutil
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from covey.errors import InputError
+from covey.jobs.options import JobOptions, Options, TableOptions
+from covey.jobs.result import Result
+from covey.jobs.rfm import cuts
+from covey.jobs.run import assign, run
+from covey.jobs.table.demo import demo
+from covey.progress import listening
+from covey.report.page import page
+from covey.report.saving import save
+from covey.text import Text
+from covey.web.store import Upload, new_id
+
+FIGURES = "figures.zip"
+
+
+class _Cancelled(BaseException):
+    """Not an Exception, so that nothing on the way up takes it for a fault."""
+
+
+class Run:
+    def __init__(
+        self, upload: Upload, choices: Mapping[str, Any], before: Result | None = None
+    ) -> None:
+        self.id, self.upload, self.choices = new_id(), upload, choices
+        self.folder = upload.root / self.id
+        self.sizes_before = {s.number: s.size for s in before.segments} if before else {}
+        self.stage: Text = Text("jobs.reading")
+        self.fraction: float | None = None
+        self.result: Result | None = None
+        self.html = ""
+        self.fault: InputError | None = None
+        self.is_cancelled = False
+        self.ended = threading.Event()
+        self._saving = threading.Lock()
+
+    def start(self, find: Callable[[], Result]) -> "Run":
+        threading.Thread(target=self._work, args=(find,), daemon=True).start()
+        return self
+
+    def cancel(self) -> None:
+        self.is_cancelled = not self.ended.is_set()
+        self.ended.set()
+
+    def discard(self) -> None:
+        self.cancel()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def downloads(self) -> list[str]:
+        assert self.result
+        has_rules = bool(self.result.model.partition.rules)
+        names = ["segments.xlsx", "segments.csv", "report.html", FIGURES, "model.json"]
+        return (
+            names
+            + ["rules.sql"] * has_rules
+            + [cuts.FILE_NAME] * (has_rules and self.result.job == "rfm")
+        )
+
+    def file(self, name: str) -> Path:
+        """Return one of the downloads. They are written when the first is asked for."""
+        assert self.result
+        out = self.folder / "out"
+        with self._saving:
+            if not (out / FIGURES).exists():
+                save(self.result, out)
+                shutil.make_archive(str(out / "figures"), "zip", out / "figures")
+        return out / name
+
+    def _work(self, find: Callable[[], Result]) -> None:
+        try:
+            with listening(self._listen):
+                result = find()
+                self._listen(Text("jobs.writing"), None)
+                self.html, self.result = page(result), result
+        except _Cancelled:
+            pass
+        except InputError as error:
+            self.fault = error
+        except Exception as error:
+            logging.getLogger("covey").exception("A run failed")
+            self.fault = InputError(Text("web.failed", why=f"{type(error).__name__}: {error}"))
+        finally:
+            self.ended.set()
+
+    def _listen(self, stage: Text, fraction: float | None) -> None:
+        if self.is_cancelled:
+            raise _Cancelled
+        self.stage, self.fraction = stage, fraction
+
+
+def segment(upload: Upload, options: Options) -> Result:
+    """Run the job, with the command that repeats it on the user's own copy of the files."""
+    if upload.model:
+        result = assign(upload.model, upload.files, options)
+        return replace(result, command=options.command("assign", "model.json", *upload.names))
+    assert isinstance(options, JobOptions)
+    result = run(upload.files, options)
+    shown: dict[str, Any] = {"cuts": cuts.FILE_NAME} if getattr(options, "cuts", None) else {}
+    return replace(result, command=replace(options, **shown).command(options.job, *upload.names))
+
+
+def warm_up() -> None:
+    """Load or compile the kernels while the user is still choosing a file."""
+    page(run(demo(), TableOptions()))

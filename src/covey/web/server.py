@@ -1,0 +1,52 @@
+"""Listening on this machine only, and leaving nothing behind."""
+
+import os
+import signal
+import socket
+import tempfile
+import threading
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+
+from covey.errors import InputError
+from covey.text import Language, Text
+from covey.web.app import create_app
+from covey.web.runs import warm_up
+
+HOST = "127.0.0.1"
+
+
+def serve(
+    port: int, language: Language | None, browser: bool, announce: Callable[[str], None]
+) -> None:
+    if not 0 <= port <= 65535:
+        raise InputError(Text("jobs.range", option="--port", low=0, high=65535))
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise InputError(
+            Text("web.port_busy", port=str(port), why=os.strerror(error.errno or 0))
+        ) from None
+    url = f"http://{HOST}:{listener.getsockname()[1]}/"
+
+    # uvicorn raises a signal again once it has shut down, which must not skip the clean-up.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.default_int_handler)
+    with (
+        listener,
+        tempfile.TemporaryDirectory(prefix="covey-web-", ignore_cleanup_errors=True) as folder,
+        suppress(KeyboardInterrupt),
+    ):
+        tempfile.tempdir = folder  # Uploads are spooled, and large data is kept, in here too.
+        config = uvicorn.Config(
+            create_app(Path(folder), language), log_level="warning", timeout_graceful_shutdown=2
+        )
+        threading.Thread(target=warm_up, daemon=True).start()
+        announce(url)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        uvicorn.Server(config).run(sockets=[listener])

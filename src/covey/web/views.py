@@ -1,0 +1,89 @@
+"""What the templates are given."""
+
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from covey.errors import AmbiguousInput, InputError
+from covey.jobs.options import JOBS, AssignOptions, Options
+from covey.jobs.preview import Preview, likely_job, preview
+from covey.jobs.run import using_table
+from covey.report.drawing.colors import color_of
+from covey.report.rfm.figures import share_text
+from covey.report.sentences import shortened
+from covey.text import Language, Text, say
+from covey.web import guards
+from covey.web.forms import Choices, form_fields, options_from
+from covey.web.runs import Run
+from covey.web.store import Upload
+from covey.web.tiers import cut_points
+
+
+def render(template: str, language: Language, **values: Any) -> str:
+    def text(key: str, **values: object) -> str:
+        return Text(f"web.{key}", **values).render(language)
+
+    helpers = {"t": text, "say": partial(say, language=language), "language": language}
+    limit = {"most_bytes": guards.MAX_UPLOAD_BYTES, "too_large": guards.too_large()}
+    return _environment().get_template(template).render(values | helpers | limit)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("covey.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"shortened": shortened, "percent": share_text, "color": color_of}
+    environment.globals["jobs"] = list(JOBS)
+    return environment
+
+
+def options_kind(upload: Upload, choices: Choices) -> type[Options]:
+    """Return the options of the job that was chosen, choosing one if need be."""
+    if upload.model:
+        return AssignOptions
+    if choices.get("job", [""])[0] not in JOBS:
+        choices["job"] = ["table"]
+        with suppress(InputError):
+            choices["job"] = [using_table(upload.files, options_from(Options, choices), likely_job)]
+    return JOBS[choices["job"][0]]
+
+
+def workspace(
+    upload: Upload, choices: Choices, run: Run | None, fault: InputError | None
+) -> dict[str, Any]:
+    kind = options_kind(upload, choices)
+    seen, unreadable = _preview(upload, kind, choices)
+    fault = fault or (run.fault if run else unreadable or (seen and seen.fault))
+    result = run.result if run and not run.is_cancelled else None
+    return {
+        "upload": upload,
+        "job": None if upload.model else choices["job"][0],
+        "fields": list(form_fields(kind, choices, seen)),
+        "preview": seen,
+        "run": run,
+        "result": result,
+        "cuts": cut_points(result) if result else [],
+        "fault": fault.text if fault else None,
+        "question": fault if isinstance(fault, AmbiguousInput) else None,
+    }
+
+
+def _preview(
+    upload: Upload, kind: type[Options], choices: Choices
+) -> tuple[Preview | None, InputError | None]:
+    """Return the preview, or why there is none. A bad option of the job's does not hide it."""
+    fault = None
+    for attempt in (kind, Options):
+        try:
+            options = options_from(attempt, choices)
+            return using_table(upload.files, options, partial(preview, options=options)), fault
+        except InputError as error:
+            fault = fault or error
+    return None, fault
