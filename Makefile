@@ -8,7 +8,7 @@ demo: $(VENV)/.covey
 	$(BIN)/covey demo table --out out
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -6,7 +6,8 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import dask
-from distributed import Client, LocalCluster, default_client
+from dask.base import get_scheduler
+from distributed import Client, LocalCluster
 
 from covey.engine.chunks import Call, Chunks
 from covey.engine.threads import thread_count
@@ -57,10 +58,9 @@ def _load(_: None, loader: Callable[[], T]) -> T:
 
 
 def current_client() -> Client | None:
-    try:
-        return default_client()
-    except ValueError:
-        return None
+    """Return the client that Dask itself would compute with, if any."""
+    owner = getattr(get_scheduler(), "__self__", None)
+    return owner if isinstance(owner, Client) else None
 
 
 def connect(address: str) -> Client:

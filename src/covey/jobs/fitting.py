@@ -20,6 +20,8 @@ from covey.progress import tell
 from covey.text import Text
 
 _REACH_ROWS = 100_000
+_STREAMED_PASSES = 30
+"""Each reads all the data. Only rows without clusters take more to settle, and gain nothing."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,13 @@ def fit(
 
         fuzzy = fuzzy_cmeans(X, k, seed=seed, **settings)
         centers, m, notes = fuzzy.centers, fuzzy.m, fuzzy.notes
-    elif method == "kmeans" and options.min_size > 1:
-        centers = kmeans_with_min_size(X, k, options.min_size, metric=metric, seed=seed).centers
     elif method == "kmeans":
-        tol = 0 if X is coordinates else 1e-4  # Passes from disk cost too much to go to the end.
-        centers = kmeans(X, k, metric=metric, seed=seed, tol=tol, **settings).centers
+        settings |= {"tol": 0, "max_iter": 300 if X is coordinates else _STREAMED_PASSES}
+        if options.min_size > 1:
+            found = kmeans_with_min_size(X, k, options.min_size, metric=metric, seed=seed, **settings)
+        else:
+            found = kmeans(X, k, metric=metric, seed=seed, **settings)
+        centers = found.centers
     else:
         if isinstance(method, list):
             rules = method

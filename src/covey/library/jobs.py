@@ -45,7 +45,7 @@ def rfm_table(data: Sources, **options: Any) -> Any:
     warning says how many and why.
 
     >>> import polars as pl
-    >>> log = {"customer": ["a", "a"], "date": ["2024-03-01", "2024-03-05"], "amount": [9, 3.5]}
+    >>> log = {"customer": ["a", "a"], "date": ["2024-03-01", "2024-03-05"], "amount": [9.0, 3.5]}
     >>> rfm_table(pl.DataFrame(log), as_of="2024-03-15").rows()
     [('a', 10, 2, 12.5)]
     """

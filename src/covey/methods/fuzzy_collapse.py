@@ -11,6 +11,7 @@ from covey.engine.chunks import Chunks
 from covey.methods.distances import distances
 from covey.methods.fuzzy_passes import Floats, sweep
 from covey.methods.pieces import Piece, unpack
+from covey.methods.rows import refuse_values
 
 SAMPLE_ROWS = 2048
 LARGEST_AUTOMATIC_M = 1.5
@@ -83,6 +84,8 @@ def safe_fuzzifier(limit: float) -> float:
 
 def _size(piece: Piece) -> tuple[int, float]:
     rows, weights = unpack(piece)
+    if not np.isfinite([rows.min(initial=0), rows.max(initial=0)]).all():
+        raise refuse_values(rows)
     return len(rows), len(rows) if weights is None else float(weights.sum())
 
 

@@ -7,7 +7,7 @@ from covey.engine.chunks import Chunks
 from covey.engine.fuzzy import fuzzy_block
 from covey.engine.threads import thread_map
 from covey.methods.pieces import Piece, unpack
-from covey.methods.rows import as_floats, as_weights, float_type
+from covey.methods.rows import as_floats, as_weights, float_type, refuse_values
 
 Floats = NDArray[np.float64]
 
@@ -47,4 +47,6 @@ def sweep(
         return sums, objective
 
     sums, objectives = zip(*thread_map(block, range(0, max(len(X), 1), step)), strict=True)
-    return sum(sums[1:], sums[0]), sum(objectives)
+    if not np.isfinite(objective := sum(objectives)):
+        raise refuse_values(X)
+    return sum(sums[1:], sums[0]), objective

@@ -5,6 +5,7 @@ centres that give way: they ignore stray rows, and lean towards rows that a clus
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +28,8 @@ def kmeans_with_min_size(
     min_size: int,
     *,
     metric: Metric = "euclidean",
-    init: np.ndarray | None = None,
     seed: int = 0,
+    **limits: Any,
 ) -> Clustering:
     """Cluster the rows so that each centre is the nearest for at least `min_size` of them.
 
@@ -40,7 +41,7 @@ def kmeans_with_min_size(
     n = sum(pieces.map(len))
     if k * min_size > n:
         raise InputError(Text("choice.too_few_rows", k=k, size=min_size, rows=n, most=n // k))
-    fit = kmeans(X, k, metric=metric, init="k-means++" if init is None else init, seed=seed)
+    fit = kmeans(X, k, metric=metric, seed=seed, **limits)
     sizes = _sizes(pieces, fit.centers, metric)
     if sizes.min() >= min_size:
         return fit
@@ -53,8 +54,7 @@ def kmeans_with_min_size(
     for start in starts:
         centers, smallest = _lean(pieces, sample, start, min_size, metric, rng)
         if smallest >= min_size:
-            if init is None:
-                centers = centers[np.argsort(-_sizes(pieces, centers, metric), kind="stable")]
+            centers = centers[np.argsort(-_sizes(pieces, centers, metric), kind="stable")]
             if _sizes(pieces, centers, metric).min() >= min_size:  # Ties follow the numbering.
                 return _with_centers(fit, pieces, centers, metric)
         reached = max(reached, min(smallest, min_size - 1))

@@ -1,0 +1,51 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from covey.methods.round_cuts import roundest
+from covey.methods.rules import apply_rules, best_rules
+from covey.methods.scores import score_cuts
+
+
+def inertia(X, labels):
+    return sum(((X[labels == c] - X[labels == c].mean(axis=0)) ** 2).sum() for c in set(labels))
+
+
+def least_of_any_tree(X, k):
+    if k == 1:
+        return ((X - X.mean(axis=0)) ** 2).sum()
+    splits = (column < cut for column in X.T for cut in np.unique(column)[1:])
+    costs = (least_of_any_tree(X[low], n) + least_of_any_tree(X[~low], k - n) for low in splits for n in range(1, k))
+    return min(costs, default=np.inf)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("k", [2, 3, 4])
+def test_the_tree_is_the_best_there_is(k, seed):
+    X = np.random.default_rng(seed).integers(1, 6, size=(40, 2)).astype(float)
+    assert inertia(X, apply_rules(best_rules(X, X, k), X)) == pytest.approx(least_of_any_tree(X, k))
+
+
+@pytest.mark.parametrize(("d", "k"), [(1, 5), (3, 8), (25, 6)])
+def test_rules_cover_any_row_once_and_respect_a_least_size(d, k):
+    rng = np.random.default_rng(d)
+    X, others = rng.lognormal(size=(400, d)), rng.normal(0, 3, (2000, d))
+    rules = best_rules(X, X, k, min_size=25)
+    assert np.bincount(apply_rules(rules, X), minlength=k).min() >= 25
+    assert (sum(apply_rules([rule], others) == 0 for rule in rules) == 1).all()
+
+
+@given(st.floats(-1e9, 1e9), st.floats(1e-6, 1e9))
+def test_a_round_cut_lies_in_its_interval(low, width):
+    assert low < roundest(np.array([low]), np.array([low + width]))[0] <= low + width
+
+
+@given(st.lists(st.integers(0, 14), min_size=1, max_size=25), st.integers(1, 5))
+def test_scores_are_exact_k_means(values, k):
+    x = np.array(values, float)
+    found = inertia(x, np.searchsorted(score_cuts(x, x, k), x, "right"))
+    ways = combinations(np.unique(x)[1:], min(k, len(set(values))) - 1)
+    assert found == pytest.approx(min(inertia(x, np.searchsorted(cuts, x, "right")) for cuts in ways))
