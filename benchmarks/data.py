@@ -1,6 +1,10 @@
 """Generated inputs. Each depends on its seed alone, so `--seed` gives data never tuned to."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import numpy as np
+import polars as pl
 
 OVERLAPPING, SEPARATED = 1.0, 6.0
 """The spread of the centres, in standard deviations of a cluster, when there are 8 columns."""
@@ -19,3 +23,39 @@ def blobs(
 
 def some_rows(X: np.ndarray, k: int, seed: int = 0) -> np.ndarray:
     return X[np.random.default_rng(seed).choice(len(X), k, replace=False)]
+
+
+def orders(n: int, customers: int, seed: int = 0, first: int = 0) -> pl.DataFrame:
+    """Return `n` orders, numbered from `first`, of customers who differ in how much they buy."""
+    rng = np.random.default_rng([seed, first])
+    who = (customers * rng.random(n) ** 2).astype(int)
+    days = 19_000 + (rng.random(n) * (200 + who % 700)).astype(np.int32)
+    return pl.DataFrame(
+        {
+            "order_id": np.arange(first, first + n),
+            "customer_id": "C" + pl.Series(who).cast(str).str.zfill(7),
+            "order_date": pl.Series(days, dtype=pl.Int32).cast(pl.Date),
+            "product": pl.Series(["Café mug", "Tea, green", "Spoon"]).gather(
+                rng.integers(3, size=n)
+            ),
+            "amount": rng.lognormal(3.5, 1, n).round(2),
+        }
+    )
+
+
+def days(n: int, seed: int = 0, missing: float = 0.0) -> np.ndarray:
+    """Return noisy 24-hour curves of four kinds."""
+    rng, hours = np.random.default_rng(seed), np.arange(24)
+    kinds = np.array([10 + 8 * np.exp(-(((hours - peak) / 3) ** 2)) for peak in (4, 9, 14, 20)])
+    X = rng.normal(size=(n, 24))
+    for rows in np.array_split(X, 1 + n // 50_000):
+        rows += kinds[rng.integers(4, size=len(rows))] * rng.lognormal(0, 0.1, (len(rows), 1))
+        rows[rng.random(rows.shape) < missing] = np.nan
+    return X
+
+
+def write_in_parts(path: Path, frames: Iterable[pl.DataFrame]) -> Path:
+    with path.open("wb") as file:
+        for i, frame in enumerate(frames):
+            frame.fill_nan(None).write_csv(file, include_header=i == 0, float_precision=2)
+    return path

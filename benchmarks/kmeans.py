@@ -25,7 +25,11 @@ LARGE = [(1_000_000, 3, 6), (1_000_000, 10, 16)]
 
 def _fits(shapes: list, seed: int, rounds: int) -> Iterator[Row]:
     for n, d, k in shapes:
-        for apart, kind in ((OVERLAPPING, "overlapping"), (SEPARATED, "separated")):
+        for apart, kind in (
+            (0, "no clusters"),
+            (OVERLAPPING, "overlapping"),
+            (SEPARATED, "separated"),
+        ):
             X = blobs(n, d, k, apart, seed)
             models = {
                 "covey": KMeans(k, random_state=seed),

@@ -1,6 +1,9 @@
 """Timing rivals in turns within one run, so that a busy machine slows them all alike."""
 
 import math
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -75,3 +78,15 @@ def summary(speedups: Iterable[float]) -> str:
     values = list(speedups)
     mean = math.exp(sum(map(math.log, values)) / len(values))
     return f"geometric mean {mean:.1f}x, worst {min(values):.1f}x, of {len(values)}"
+
+
+def process(*words: object, **environment: str) -> int:
+    """Run Python with these arguments, and return its peak memory in MB."""
+    # A child's peak starts from its parent's size, so a small process stands between.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-S", "-c", script, sys.executable, *map(str, words)]
+    peak = int(subprocess.check_output(command, env=os.environ | environment))
+    return round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6)

@@ -31,7 +31,9 @@ def expected_failures(estimator):
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([*CLUSTERERS, covey.BSplineFeatures()], expected_failed_checks=expected_failures)
+@parametrize_with_checks(
+    [*CLUSTERERS, covey.BSplineFeatures()], expected_failed_checks=expected_failures
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -39,9 +41,13 @@ def test_scikit_learns_checks(estimator, check):
 @pytest.mark.parametrize("model", CLUSTERERS, ids=lambda model: type(model).__name__)
 def test_pipelines_searches_and_joblib(model, tmp_path):
     truth = np.arange(90) % 3
-    X = np.sin(np.arange(12) / 2 + 2 * truth[:, None]) + np.random.default_rng(0).normal(0, 0.1, (90, 12))
+    X = np.sin(np.arange(12) / 2 + 2 * truth[:, None]) + np.random.default_rng(0).normal(
+        0, 0.1, (90, 12)
+    )
     name = f"{type(model).__name__.lower()}__n_clusters"
-    search = GridSearchCV(make_pipeline(StandardScaler(), model), {name: [2, 3]}, scoring="adjusted_rand_score", cv=2)
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), model), {name: [2, 3]}, scoring="adjusted_rand_score", cv=2
+    )
     joblib.dump(search.fit(X, truth), tmp_path / "search")
     assert search.best_params_ == {name: 3}
     assert adjusted_rand_score(truth, joblib.load(tmp_path / "search").predict(X)) == 1
@@ -60,7 +66,9 @@ class TestCentres:
     def test_every_method_refuses_bad_values(self, kind, value):
         model = kind(2).fit(X := blobs(50, 2, 2))
         X[30, 1] = value
-        for name in {"predict", "predict_proba", "transform", "score", "partial_fit"} & set(dir(model)):
+        for name in {"predict", "predict_proba", "transform", "score", "partial_fit"} & set(
+            dir(model)
+        ):
             with pytest.raises(ValueError, match="first in row 30, column 1"):
                 getattr(model, name)(X)
 
@@ -69,7 +77,9 @@ class TestCentres:
         weighted = kind(3, random_state=0).fit(X, sample_weight=counts)
         repeated = kind(3, random_state=0).fit(X.repeat(counts, axis=0))
         assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_, atol=1e-6)
-        assert weighted.score(X, sample_weight=counts) == pytest.approx(-repeated.inertia_, rel=1e-5)
+        assert weighted.score(X, sample_weight=counts) == pytest.approx(
+            -repeated.inertia_, rel=1e-5
+        )
 
     def test_batches_come_close_to_one_fit(self, kind):
         X, model = blobs(6000, 3, 4, apart=5, seed=1), kind(4, random_state=0)
@@ -81,7 +91,9 @@ class TestCentres:
     def test_mapped_files_give_what_arrays_do(self, kind, tmp_path, dtype, order):
         X = (100 * blobs(20_000, 3, 3, apart=5)).astype(dtype, order=order)
         np.save(tmp_path / "X.npy", X)
-        mapped, plain = (kind(3, random_state=0).fit(x) for x in (np.load(tmp_path / "X.npy", "r"), X))
+        mapped, plain = (
+            kind(3, random_state=0).fit(x) for x in (np.load(tmp_path / "X.npy", "r"), X)
+        )
         assert_array_equal(mapped.labels_, plain.labels_)
 
     @pytest.mark.parametrize(
@@ -103,7 +115,9 @@ class TestCentres:
 
 def test_a_later_batch_may_bring_a_new_cluster():
     rng = np.random.default_rng(0)
-    model = covey.KMeans(3, random_state=0).partial_fit(rng.normal(size=(200, 1)) + np.tile([[0], [50]], (100, 1)))
+    model = covey.KMeans(3, random_state=0).partial_fit(
+        rng.normal(size=(200, 1)) + np.tile([[0], [50]], (100, 1))
+    )
     model.partial_fit(rng.normal(200, 1, (50, 1)))
     assert_allclose(np.sort(model.cluster_centers_[:, 0]), [0, 50, 200], atol=0.5)
 
@@ -114,7 +128,9 @@ def test_too_few_distinct_rows_warn():
 
 
 def test_rules_are_in_the_users_units():
-    frame = pd.DataFrame({"income": [900, 1100, 1000, 4800, 5200], "age": [0.3, 0.5, 0.4, 0.4, 0.5]})
+    frame = pd.DataFrame(
+        {"income": [900, 1100, 1000, 4800, 5200], "age": [0.3, 0.5, 0.4, 0.4, 0.5]}
+    )
     model = covey.RuleClustering(2, scale="zscore").fit(frame)
     assert model.rules_ == ["income < 3,000", "income ≥ 3,000"]
     assert model.bounds_[0].tolist() == [[-np.inf, 3000], [-np.inf, np.inf]]

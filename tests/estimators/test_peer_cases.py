@@ -33,7 +33,9 @@ def cases():
             continue
         if " KMeans(" not in source and "[KMeans" not in source:
             continue
-        marks = [mark.args for mark in getattr(test, "pytestmark", []) if mark.name == "parametrize"]
+        marks = [
+            mark.args for mark in getattr(test, "pytestmark", []) if mark.name == "parametrize"
+        ]
         for number, values in enumerate(product(*(_settings(*mark) for mark in marks))):
             arguments = {key: value for part in values for key, value in part.items()}
             if not any(map(_is_foreign, arguments.values())):
@@ -47,7 +49,11 @@ def _settings(names, values):
 
 def _is_foreign(value):
     kind = value if isinstance(value, type) else type(value)
-    return kind is sklearn.cluster.MiniBatchKMeans or kind.__module__.startswith("scipy.sparse") or "_sparse" in repr(value)[:40]
+    return (
+        kind is sklearn.cluster.MiniBatchKMeans
+        or kind.__module__.startswith("scipy.sparse")
+        or "_sparse" in repr(value)[:40]
+    )
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -55,4 +61,7 @@ def _is_foreign(value):
 def test_case(test, arguments, monkeypatch):
     monkeypatch.setattr(peer_tests, "KMeans", covey.KMeans)
     ours = {key: covey.KMeans if x is sklearn.cluster.KMeans else x for key, x in arguments.items()}
-    test(**ours, **{key: x for key, x in FIXTURES.items() if key in inspect.signature(test).parameters})
+    test(
+        **ours,
+        **{key: x for key, x in FIXTURES.items() if key in inspect.signature(test).parameters},
+    )

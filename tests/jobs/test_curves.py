@@ -27,19 +27,29 @@ def test_days_are_grouped_and_named(long):
     found = covey.segment_curves(long)
     assert set(found.names.values()) >= {"low, evening peak", "high, morning peak"}
     assert (found.k, len(found.segments)) == (3, 365)
-    assert found.segments.select(pl.sum_horizontal(pl.col("^membership_.*$"))).to_numpy() == pytest.approx(1)
-    assert {"centres", "calendar", "day_mix", "map", "ambiguous", "davies_bouldin"} <= set(found.charts)
+    assert found.segments.select(
+        pl.sum_horizontal(pl.col("^membership_.*$"))
+    ).to_numpy() == pytest.approx(1)
+    assert {"centres", "calendar", "day_mix", "map", "ambiguous", "davies_bouldin"} <= set(
+        found.charts
+    )
 
 
 WHEN = pl.col("time").dt
 SHAPES = {
-    "split time": lambda x: x.select("load", year=WHEN.year(), month=WHEN.month(), day=WHEN.day(), hour=WHEN.hour()),
-    "date and time": lambda x: x.select("load", 日期=WHEN.strftime("%Y年%m月%d日"), 时间=WHEN.strftime("%H:%M")),
+    "split time": lambda x: x.select(
+        "load", year=WHEN.year(), month=WHEN.month(), day=WHEN.day(), hour=WHEN.hour()
+    ),
+    "date and time": lambda x: x.select(
+        "load", 日期=WHEN.strftime("%Y年%m月%d日"), 时间=WHEN.strftime("%H:%M")
+    ),
     "unix": lambda x: x.select("load", timestamp=WHEN.epoch("s")),
     "shuffled": lambda x: x.sample(fraction=1, shuffle=True, seed=0),
     "no rows for gaps": lambda x: x.drop_nulls(),
     "a code for gaps": lambda x: x.fill_null(-200),
-    "wide": lambda x: x.select("load", day=WHEN.date(), at=WHEN.strftime("%H:%M")).pivot("at", index="day"),
+    "wide": lambda x: x.select("load", day=WHEN.date(), at=WHEN.strftime("%H:%M")).pivot(
+        "at", index="day"
+    ),
 }
 
 
@@ -52,9 +62,13 @@ def test_the_shape_of_the_file_does_not_matter(long, expected, shape, tmp_path):
 
 
 def test_days_when_the_clocks_change(tmp_path):
-    times = pl.datetime_range(datetime(2024, 3, 20), datetime(2024, 11, 5, 23), "1h", time_zone="Europe/Rome", eager=True)
+    times = pl.datetime_range(
+        datetime(2024, 3, 20), datetime(2024, 11, 5, 23), "1h", time_zone="Europe/Rome", eager=True
+    )
     value = 10.0 * (times.dt.weekday() > 5) + times.dt.hour() % 7 / 3
-    pl.DataFrame({"time": times.dt.strftime("%FT%T%:z"), "v": value}).write_csv(tmp_path / "rome.csv")
+    pl.DataFrame({"time": times.dt.strftime("%FT%T%:z"), "v": value}).write_csv(
+        tmp_path / "rome.csv"
+    )
     days = grouped(tmp_path / "rome.csv", k=2).segments
     changes = days.filter(pl.col("curve").is_in(["2024-03-31", "2024-10-27"]))
     assert changes.select("segment", "curve_points").rows() == [(2, 23), (2, 24)]
@@ -69,21 +83,32 @@ def test_sparse_days_are_listed_and_left_out(long):
 
 
 def test_several_series_and_weeks(long):
-    both = pl.concat(long.select("time", load=pl.col("load") * n, meter=pl.lit(f"m{n}")) for n in (1, 3))
-    rows = grouped(both, period="week", k=2, truth="meter", id="meter").segments.drop_nulls("segment")
+    both = pl.concat(
+        long.select("time", load=pl.col("load") * n, meter=pl.lit(f"m{n}")) for n in (1, 3)
+    )
+    rows = grouped(both, period="week", k=2, truth="meter", id="meter").segments.drop_nulls(
+        "segment"
+    )
     assert rows["curve"][0] == "m1 2024-12-30"
     assert adjusted_rand_score(rows["curve_series"], rows["segment"]) == 1
 
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"method": "kmeans", "view": "slope", "periodic": True}, {"method": "multiview"}, {"components": 1, "m": 2}],
+    [
+        {},
+        {"method": "kmeans", "view": "slope", "periodic": True},
+        {"method": "multiview"},
+        {"components": 1, "m": 2},
+    ],
     ids=str,
 )
 def test_a_saved_model_places_every_curve_as_before(long, tmp_path, options):
     data = long.with_columns(other=pl.col("load").sqrt())
     fitted = covey.segment_curves(data, k=3, value=["load", "other"], out=tmp_path / "a", **options)
-    again = covey.load(tmp_path / "a").assign(data.reverse()[:, ::-1], previous=tmp_path / "a", out=tmp_path / "b")
+    again = covey.load(tmp_path / "a").assign(
+        data.reverse()[:, ::-1], previous=tmp_path / "a", out=tmp_path / "b"
+    )
     assert again.segments["segment"].equals(fitted.segments["segment"])
     assert again.summary["migration"]["n_moved"] == 0
 

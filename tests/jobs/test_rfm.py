@@ -45,10 +45,16 @@ def test_the_table_matches_the_definitions(lines, as_of):
     lines, start = [("z", 0, 5, "o1", "paid"), *lines], date(2024, 2, 25)
     expected = {}
     for who in {line[0] for line in lines} - {None}:
-        own = [x for x in lines if x[0] == who and x[1] <= as_of and (x[4] != "Refunded" or x[2] < 0)]
+        own = [
+            x for x in lines if x[0] == who and x[1] <= as_of and (x[4] != "Refunded" or x[2] < 0)
+        ]
         if bought := [x for x in own if x[2] >= 0]:
             orders = {x[3] or x[1] for x in bought}
-            expected[who] = (as_of - max(x[1] for x in bought), len(orders), sum(x[2] for x in own) / 100)
+            expected[who] = (
+                as_of - max(x[1] for x in bought),
+                len(orders),
+                sum(x[2] for x in own) / 100,
+            )
     rows = [(who, start + timedelta(day), cents / 100, *rest) for who, day, cents, *rest in lines]
     frame = log(*rows, columns=["customer", "date", "amount", "order id", "status"])
     found = covey.rfm_table(frame, as_of=start + timedelta(as_of))
@@ -121,7 +127,9 @@ def test_orders_that_span_parts_and_files_count_once(tmp_path, monkeypatch):
 def test_columns_are_worked_out(names):
     frame = demo().drop("status")
     expected = covey.rfm_table(frame)
-    assert covey.rfm_table(frame.rename(dict(zip(frame.columns, names, strict=True)))).equals(expected)
+    assert covey.rfm_table(frame.rename(dict(zip(frame.columns, names, strict=True)))).equals(
+        expected
+    )
 
 
 def test_two_likely_columns_are_asked_about():
@@ -146,7 +154,9 @@ def test_k_means_tiers_get_approximate_rules_and_no_sql():
 
 def in_sqlite(rows, sql):
     database = sqlite3.connect(":memory:")
-    database.execute("CREATE TABLE customers (customer TEXT, recency INT, frequency INT, monetary REAL)")
+    database.execute(
+        "CREATE TABLE customers (customer TEXT, recency INT, frequency INT, monetary REAL)"
+    )
     database.executemany("INSERT INTO customers VALUES (?, ?, ?, ?)", rows.rows())
     return database.execute(sql).fetchall()
 
@@ -163,15 +173,22 @@ def in_postgres(rows, sql):
         f"COPY customers FROM STDIN WITH CSV;\n{rows.write_csv(include_header=False)}\\.\n{sql}"
     )
     psql = ["psql", address, "--quiet", "--csv", "--set=ON_ERROR_STOP=1"]
-    return pl.read_csv(subprocess.run(psql, input=script.encode(), capture_output=True, check=True).stdout).rows()
+    return pl.read_csv(
+        subprocess.run(psql, input=script.encode(), capture_output=True, check=True).stdout
+    ).rows()
 
 
 @pytest.mark.parametrize("database", [in_sqlite, in_duckdb, in_postgres])
 def test_sql_agrees_on_every_customer_and_on_the_cuts(database):
     fitted = tiers(demo(), k=6).rename({1: "O'Neil \\ --", 2: "重要客户"})
     rules = fitted.result.model.partition.rules
-    cuts = [{1.0} | {x for rule in rules for x in (rule.lower[j], rule.upper[j]) if x} for j in range(3)]
-    steps = [sorted(x - step for x in at for step in (0, less)) for at, less in zip(cuts, (1, 1, 0.01), strict=True)]
+    cuts = [
+        {1.0} | {x for rule in rules for x in (rule.lower[j], rule.upper[j]) if x} for j in range(3)
+    ]
+    steps = [
+        sorted(x - step for x in at for step in (0, less))
+        for at, less in zip(cuts, (1, 1, 0.01), strict=True)
+    ]
     edges = pl.DataFrame(np.array(np.meshgrid(*steps)).reshape(3, -1).T, RFM)
     edges = edges.select(pl.format("edge {}", pl.int_range(pl.len())).alias("customer"), pl.all())
     placed = pl.concat([fitted.segments, fitted.assign(edges, report=False).segments])
@@ -182,10 +199,25 @@ def test_sql_agrees_on_every_customer_and_on_the_cuts(database):
 def test_edited_cuts_and_a_later_log(command):
     demo().write_csv("log.csv")
     assert command("rfm", "log.csv", "--as-of", "2025/6/30", "--no-report", "--out", "a")[0] == 0
-    assert command("rfm", "log.csv", "--as-of", "20250630", "--cuts", "a/cuts.toml", "--no-report", "--out", "b")[0] == 0
+    assert (
+        command(
+            "rfm",
+            "log.csv",
+            "--as-of",
+            "20250630",
+            "--cuts",
+            "a/cuts.toml",
+            "--no-report",
+            "--out",
+            "b",
+        )[0]
+        == 0
+    )
     assert Path("a/segments.csv").read_bytes() == Path("b/segments.csv").read_bytes()
 
-    Path("cuts.toml").write_text('[[tier]]\nname = "big"\nmonetary = { from = 500 }\n[[tier]]\nmonetary = { below = 500 }')
+    Path("cuts.toml").write_text(
+        '[[tier]]\nname = "big"\nmonetary = { from = 500 }\n[[tier]]\nmonetary = { below = 500 }'
+    )
     assert command("rfm", "log.csv", "--cuts", "cuts.toml", "--out", "c")[0] == 0
     rows = pl.read_csv("c/segments.csv").drop_nulls("segment")
     assert ((rows["segment_name"] == "big") == (rows["monetary"] >= 500)).all()
@@ -211,7 +243,10 @@ def test_edited_cuts_and_a_later_log(command):
 )
 def test_bad_cuts_are_refused(second, message):
     with pytest.raises(covey.InputError, match=message):
-        parse_cuts(f"[[tier]]\nrecency = {{ from = 0, below = 30 }}\n[[tier]]\n{second}".encode(), "cuts.toml")
+        parse_cuts(
+            f"[[tier]]\nrecency = {{ from = 0, below = 30 }}\n[[tier]]\n{second}".encode(),
+            "cuts.toml",
+        )
 
 
 def test_everyone_buying_once():
@@ -226,7 +261,11 @@ def test_everyone_buying_once():
     [
         ([("a", "2024-01-01", 5), ("a", "2024-01-02", 6)], {}, "only one customer"),
         ([("a", "2024-01-01", -5), ("b", "2024-01-02", -6)], {}, "no purchase"),
-        ([("a", "2024-01-01", 5), ("b", "2024-01-02", 6)], {"as_of": "2023-01-01"}, "before the log"),
+        (
+            [("a", "2024-01-01", 5), ("b", "2024-01-02", 6)],
+            {"as_of": "2023-01-01"},
+            "before the log",
+        ),
         ([("a", "2024-01-01", 5), ("b", "2024-01-02", 6)], {"as_of": "07/05/2024"}, "2025-01-31"),
         ([("a", "2024-01-01", 5), ("b", "2024-01-02", 6)], {}, "only 2 distinct"),
         ([("a", "07/05/2020", 5), ("b", "08/06/2020", 6)], {}, "date_format"),

@@ -24,7 +24,11 @@ from covey.engine.threads import limit_threads
 from covey.jobs import batch
 from covey.progress import listening
 
-JOBS = {"table": covey.segment_table, "rfm": covey.segment_customers, "curves": covey.segment_curves}
+JOBS = {
+    "table": covey.segment_table,
+    "rfm": covey.segment_customers,
+    "curves": covey.segment_curves,
+}
 UNEVEN = (0, 3, 9000, 0, 2997)
 
 
@@ -63,15 +67,21 @@ def test_jobs_on_a_cluster(files, client, tmp_path):
     job, folder = files
     expected, address = job(folder).segments, client.scheduler.address
     assert_frame_equal(job(folder, scheduler=address, out=tmp_path / "out").segments, expected)
-    assert_frame_equal(covey.load(tmp_path / "out").assign(folder, scheduler=address).segments, expected)
+    assert_frame_equal(
+        covey.load(tmp_path / "out").assign(folder, scheduler=address).segments, expected
+    )
 
 
-@pytest.mark.parametrize("options", [{}, {"fuzzy": True}, {"min_size": 10}, {"metric": "cosine"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"fuzzy": True}, {"min_size": 10}, {"metric": "cosine"}], ids=str
+)
 def test_passes_go_over_all_rows_when_only_a_sample_is_gathered(tmp_path, monkeypatch, options):
     for i, part in enumerate(np.array_split(blobs(30_000, 3, 4, apart=5), 4)):
         pl.DataFrame(part, ["a", "b", "c"]).write_parquet(tmp_path / f"{i}.parquet")
     monkeypatch.setattr(batch, "_GATHERED_VALUES", 3000)
-    whole, streamed = (covey.segment_table(tmp_path, 4, report=False, memory=x, **options) for x in (None, "1MB"))
+    whole, streamed = (
+        covey.segment_table(tmp_path, 4, report=False, memory=x, **options) for x in (None, "1MB")
+    )
     assert not streamed.result.rows.in_memory
     assert streamed.segments["segment"].equals(whole.segments["segment"])
     assert_allclose(*(x.result.model.partition.centers for x in (whole, streamed)), atol=1e-4)
@@ -106,12 +116,18 @@ def test_curves_on_a_cluster(client, kind, variables):
     found = kind(2, random_state=0).fit(lazy)
     assert_allclose(found.center_curves(), plain.center_curves(), atol=1e-8)
     assert_array_equal(found.labels_.compute(), plain.labels_)
-    assert_allclose(covey.BSplineFeatures().fit_transform(lazy).compute(), covey.BSplineFeatures().fit_transform(X))
+    assert_allclose(
+        covey.BSplineFeatures().fit_transform(lazy).compute(),
+        covey.BSplineFeatures().fit_transform(X),
+    )
 
 
 def test_a_killed_worker_changes_nothing(client):
     X = blobs(20_000, 3, 6)
-    lazy, model = da.from_array(X, (2500, 3)), covey.KMeans(6, init=some_rows(X, 6), max_iter=8, tol=0)
+    lazy, model = (
+        da.from_array(X, (2500, 3)),
+        covey.KMeans(6, init=some_rows(X, 6), max_iter=8, tol=0),
+    )
     expected, killed = model.fit(lazy).cluster_centers_, []
 
     def kill(stage, _):
@@ -126,7 +142,13 @@ def test_a_killed_worker_changes_nothing(client):
 
 def test_a_local_cluster_listens_on_loopback_only(client):
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    open_ports = [x for p in processes if p.status() != "zombie" for x in p.net_connections() if x.status == "LISTEN"]
+    open_ports = [
+        x
+        for p in processes
+        if p.status() != "zombie"
+        for x in p.net_connections()
+        if x.status == "LISTEN"
+    ]
     assert {x.laddr.ip for x in open_ports} == {"127.0.0.1"}
 
 

@@ -34,7 +34,8 @@ def test_a_sample_stands_for_a_million_rows():
 
 
 @pytest.mark.parametrize(
-    ("values", "k"), [([1] * 9, 1), ([1, 2], 1), ([1, 2, 50], 1), ([0, 1] * 20, 2), ([0, 4, 9] * 20, 3)]
+    ("values", "k"),
+    [([1] * 9, 1), ([1, 2], 1), ([1, 2, 50], 1), ([0, 1] * 20, 2), ([0, 4, 9] * 20, 3)],
 )
 @pytest.mark.filterwarnings("error")
 def test_very_few_distinct_rows(values, k):

@@ -46,7 +46,9 @@ def test_threads_and_pieces_change_nothing():
 
 def test_in_a_subspace_the_objective_never_rises():
     X = blobs(400, 6, 5, apart=2)
-    fits = [fuzzy_cmeans(X, 5, m=2, n_components=2, init=X[:5], max_iter=n, tol=0) for n in range(2, 20)]
+    fits = [
+        fuzzy_cmeans(X, 5, m=2, n_components=2, init=X[:5], max_iter=n, tol=0) for n in range(2, 20)
+    ]
     assert all(b.objective <= a.objective * (1 + 1e-12) for a, b in pairwise(fits))
     assert np.linalg.matrix_rank(fits[-1].centers - fits[-1].centers[0], tol=1e-9) == 2
 
@@ -68,7 +70,9 @@ def test_centres_collapse_just_past_the_limit():
 
 
 def test_many_far_clusters_are_all_found():
-    X, truth = make_blobs(1000, 8, centers=25, cluster_std=2, center_box=(-100, 100), random_state=0)
+    X, truth = make_blobs(
+        1000, 8, centers=25, cluster_std=2, center_box=(-100, 100), random_state=0
+    )
     assert adjusted_rand_score(truth, FuzzyCMeans(25, m=2, random_state=0).fit_predict(X)) == 1
 
 

@@ -24,7 +24,12 @@ from covey.methods.distances import centers_of, distances, nearest
 from covey.methods.kmeans import kmeans
 from covey.methods.min_size import kmeans_with_min_size
 
-METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "chebyshev": "chebyshev", "cosine": "cosine"}
+METRICS = {
+    "euclidean": "euclidean",
+    "manhattan": "cityblock",
+    "chebyshev": "chebyshev",
+    "cosine": "cosine",
+}
 DTYPES = [np.float64, np.float32]
 
 
@@ -40,7 +45,12 @@ def test_distances_match_scipy(metric, dtype, n, d, k, seed):
     assert_allclose(naive[np.arange(n), labels], naive.min(axis=1), rtol=close, atol=close)
 
 
-@given(n=st.integers(1, 400), d=st.integers(1, 11), levels=st.sampled_from([2, 7, 10**6]), seed=st.integers(0, 99))
+@given(
+    n=st.integers(1, 400),
+    d=st.integers(1, 11),
+    levels=st.sampled_from([2, 7, 10**6]),
+    seed=st.integers(0, 99),
+)
 def test_weighted_medians_are_those_of_repeated_rows(n, d, levels, seed):
     rng = np.random.default_rng(seed)
     X, counts = rng.integers(levels, size=(n, d)).astype(float), rng.integers(4, size=n)
@@ -68,7 +78,11 @@ def test_algorithms_and_threads_give_the_same_bits(metric, dtype):
     fits = []
     for algorithm, threads in [("lloyd", 1), ("hamerly", 2), ("elkan", 3), ("auto", 1)]:
         with limit_threads(threads):
-            fits.append(kmeans(X, 40, init=some_rows(X, 40), metric=metric, algorithm=algorithm, max_iter=25))
+            fits.append(
+                kmeans(
+                    X, 40, init=some_rows(X, 40), metric=metric, algorithm=algorithm, max_iter=25
+                )
+            )
     for fit in fits[1:]:
         assert_array_equal(fit.labels, fits[0].labels)
         assert_array_equal(fit.centers, fits[0].centers)
@@ -169,7 +183,12 @@ def test_awkward_arrays_compile_nothing_new():
     X = blobs(3000, 4, 3).round()
     expected = kmeans(X, 3).centers
     before = len(sweep.run_passes.signatures)
-    for form in (np.asfortranarray(X), X.astype(int), X.repeat(2, axis=0)[::2], np.broadcast_to(X, X.shape)):
+    for form in (
+        np.asfortranarray(X),
+        X.astype(int),
+        X.repeat(2, axis=0)[::2],
+        np.broadcast_to(X, X.shape),
+    ):
         assert_array_equal(kmeans(form, 3).centers, expected)
     assert len(sweep.run_passes.signatures) == before
 
@@ -184,7 +203,9 @@ def test_fits_are_safe_from_threads_and_after_a_fork():
     expected = [_inertia(seed) for seed in range(4)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(_inertia, range(4))) == expected
-    child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(_inertia(0) != expected[0]))
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(_inertia(0) != expected[0])
+    )
     child.start()
     child.join(60)
     assert child.exitcode == 0
@@ -200,7 +221,9 @@ def test_kernels_work_without_a_cache_and_stay_in_bounds():
         print(kmeans(X, 33, algorithm="elkan", metric="manhattan").sizes.sum(), kmeans(X[:99], 3).sizes.sum())
     """
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, env=environment
+    )
     assert done.stdout == "3000.0 99.0\n", done.stderr
 
 
@@ -208,10 +231,14 @@ def test_kernels_work_without_a_cache_and_stay_in_bounds():
 def test_every_true_cluster_is_found(public_data, name):
     X = optima.points(name)
     truth = optima.true_centers(name, X)
-    assert all(optima.finds_all(kmeans(X, len(truth), seed=seed).centers, truth) for seed in range(5))
+    assert all(
+        optima.finds_all(kmeans(X, len(truth), seed=seed).centers, truth) for seed in range(5)
+    )
 
 
 def test_published_optima_are_met(public_data):
-    excess = [kmeans(optima.points(name), k).inertia / known - 1 for name, k, known in optima.best_known()]
+    excess = [
+        kmeans(optima.points(name), k).inertia / known - 1 for name, k, known in optima.best_known()
+    ]
     assert np.mean(excess) <= 0
     assert max(excess) <= 0.01

@@ -18,7 +18,11 @@ def least_of_any_tree(X, k):
     if k == 1:
         return ((X - X.mean(axis=0)) ** 2).sum()
     splits = (column < cut for column in X.T for cut in np.unique(column)[1:])
-    costs = (least_of_any_tree(X[low], n) + least_of_any_tree(X[~low], k - n) for low in splits for n in range(1, k))
+    costs = (
+        least_of_any_tree(X[low], n) + least_of_any_tree(X[~low], k - n)
+        for low in splits
+        for n in range(1, k)
+    )
     return min(costs, default=np.inf)
 
 
@@ -48,4 +52,6 @@ def test_scores_are_exact_k_means(values, k):
     x = np.array(values, float)
     found = inertia(x, np.searchsorted(score_cuts(x, x, k), x, "right"))
     ways = combinations(np.unique(x)[1:], min(k, len(set(values))) - 1)
-    assert found == pytest.approx(min(inertia(x, np.searchsorted(cuts, x, "right")) for cuts in ways))
+    assert found == pytest.approx(
+        min(inertia(x, np.searchsorted(cuts, x, "right")) for cuts in ways)
+    )

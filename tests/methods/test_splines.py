@@ -41,7 +41,9 @@ def test_smoothing_equals_a_direct_solve(uneven, period):
     penalty, degrees = splines.smoothing[0].strength * splines.roughness, []
     for curve, found in zip(values, splines.coefficients(values)[:, 0], strict=True):
         B = splines.basis.at(times[~np.isnan(curve)])
-        assert_allclose(found, np.linalg.solve(B.T @ B + penalty, B.T @ curve[~np.isnan(curve)]), atol=1e-8)
+        assert_allclose(
+            found, np.linalg.solve(B.T @ B + penalty, B.T @ curve[~np.isnan(curve)]), atol=1e-8
+        )
         degrees.append(np.trace(B @ np.linalg.solve(B.T @ B + penalty, B.T)))
     assert splines.smoothing[0].degrees == pytest.approx(np.mean(degrees))
 
@@ -73,7 +75,9 @@ def test_centred_and_shape_ignore_level_and_size():
 def test_each_curve_may_have_its_own_times_in_any_order():
     values = two_groups()[0]
     order = np.random.default_rng(0).permuted(np.tile(np.arange(24), (20, 1)), axis=1)
-    own = covey.BSplineFeatures(grid=HOURS[order]).fit_transform(np.take_along_axis(values, order, 1))
+    own = covey.BSplineFeatures(grid=HOURS[order]).fit_transform(
+        np.take_along_axis(values, order, 1)
+    )
     assert_allclose(own, covey.BSplineFeatures(grid=HOURS).fit_transform(values), atol=1e-9)
 
 
@@ -83,7 +87,9 @@ def test_variables_count_alike_whatever_their_units():
     assert first.var(axis=0).sum() == pytest.approx(second.var(axis=0).sum())
 
 
-@pytest.mark.parametrize("kind", ["FunctionalKMeans", "FunctionalFuzzyCMeans", "MultiViewCurveClustering"])
+@pytest.mark.parametrize(
+    "kind", ["FunctionalKMeans", "FunctionalFuzzyCMeans", "MultiViewCurveClustering"]
+)
 def test_a_curve_with_a_gap_is_placed_and_an_empty_one_is_named(kind):
     values, truth = two_groups(21)
     values[3, 7], values[20, 1:] = np.nan, np.nan
@@ -92,7 +98,9 @@ def test_a_curve_with_a_gap_is_placed_and_an_empty_one_is_named(kind):
     assert adjusted_rand_score(truth[:20], model.labels_[:20]) == 1
     assert_array_equal(model.predict(values), [*model.labels_[:20], -1])
     assert_array_equal(model.predict(values[:4, ::2], grid=HOURS[::2]), model.labels_[:4])
-    assert model.center_curves([2.5])[model.labels_[0], 0] == pytest.approx(np.sin(2.5 / 4), abs=0.15)
+    assert model.center_curves([2.5])[model.labels_[0], 0] == pytest.approx(
+        np.sin(2.5 / 4), abs=0.15
+    )
 
 
 @pytest.mark.parametrize(
@@ -116,8 +124,15 @@ def test_fixed_values_on_berkeley_growth(public_data):
     assert (splines.basis.size, smoothing.strength) == (31, pytest.approx(10**0.25))
     assert (smoothing.degrees, smoothing.noise) == pytest.approx((19.678, 0.07845), rel=1e-4)
     assert Sample.of(Chunks([z])).limit() == np.inf
-    for view, apart in {"level": 15.1175, "centred": 8.7176, "slope": 61.184, "curvature": 1071.96}.items():
-        first, second = covey.BSplineFeatures(grid=growth.grid, view=view).fit_transform(growth.values)[:2]
+    for view, apart in {
+        "level": 15.1175,
+        "centred": 8.7176,
+        "slope": 61.184,
+        "curvature": 1071.96,
+    }.items():
+        first, second = covey.BSplineFeatures(grid=growth.grid, view=view).fit_transform(
+            growth.values
+        )[:2]
         assert np.linalg.norm(first - second) == pytest.approx(apart, rel=1e-5)
     model = covey.FunctionalFuzzyCMeans(2, grid=growth.grid, m=2, random_state=0).fit(growth.values)
     assert model.inertia_ == pytest.approx(1498.950, abs=2e-3)
@@ -126,6 +141,8 @@ def test_fixed_values_on_berkeley_growth(public_data):
 def test_views_find_known_classes(public_data):
     scores = []
     for curves in curve_sets.well_known():
-        model = covey.MultiViewCurveClustering(len(set(curves.classes)), grid=curves.grid, random_state=0)
+        model = covey.MultiViewCurveClustering(
+            len(set(curves.classes)), grid=curves.grid, random_state=0
+        )
         scores.append(adjusted_rand_score(curves.classes, model.fit_predict(curves.values)))
     assert np.mean(scores) >= 0.58

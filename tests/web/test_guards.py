@@ -47,7 +47,14 @@ def test_host_and_origin(site, headers, status):
 
 def test_every_page_has_a_strict_policy(site, shops):
     run = finish(site, upload(site, shops.write_csv()))
-    for path in ("/", "/absent", "/static/page.js", run, f"{run}/report", f"{run}/files/report.html"):
+    for path in (
+        "/",
+        "/absent",
+        "/static/page.js",
+        run,
+        f"{run}/report",
+        f"{run}/files/report.html",
+    ):
         policy = site.get(path).headers["content-security-policy"]
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
@@ -59,20 +66,29 @@ def test_an_upload_past_the_limit(site, monkeypatch, tmp_path):
     monkeypatch.setattr(guards, "MAX_UPLOAD_BYTES", 1000)
     assert site.post("/uploads", files={"file": ("a.csv", "1\n" * 600)}).status_code == 413
     form = {"content-type": "application/x-www-form-urlencoded"}
-    assert site.post("/uploads", content=iter([b"a=" + b"1" * 2000]), headers=form).status_code == 413
+    assert (
+        site.post("/uploads", content=iter([b"a=" + b"1" * 2000]), headers=form).status_code == 413
+    )
     assert list(tmp_path.iterdir()) == []
 
 
 def test_names_and_cells_stay_text(site, tmp_path):
     path = upload(site, "<i>,x\n<script>1</script>,1\nb,2\nc,9\n", "../../<b>up.csv")
-    assert [x.relative_to(tmp_path).parts[1:] for x in tmp_path.rglob("*.csv")] == [("0", "_.._<b>up.csv")]
+    assert [x.relative_to(tmp_path).parts[1:] for x in tmp_path.rglob("*.csv")] == [
+        ("0", "_.._<b>up.csv")
+    ]
     for page in (path, run := finish(site, path), f"{run}/report"):
         assert not re.search("<b>up|<i>(?!</i>)|<script>1", site.get(page).text)
-    assert site.get(f"{run}/files/segments.csv").headers["content-disposition"] == 'attachment; filename="segments.csv"'
+    assert (
+        site.get(f"{run}/files/segments.csv").headers["content-disposition"]
+        == 'attachment; filename="segments.csv"'
+    )
 
 
 def test_a_request_cannot_name_paths(site, shops, tmp_path):
-    run = finish(site, upload(site, shops.write_csv()), out=str(tmp_path / "x"), previous=str(tmp_path))
+    run = finish(
+        site, upload(site, shops.write_csv()), out=str(tmp_path / "x"), previous=str(tmp_path)
+    )
     assert "covey table data.csv --lang en<" in site.get(run).text
     assert not (tmp_path / "x").exists()
 

@@ -19,7 +19,9 @@ import pytest
 @contextmanager
 def serving(folder):
     words = [sys.executable, "-m", "covey", "serve", "--port", "0", "--no-browser"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environ | {"TMPDIR": str(folder)}) as server:
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, text=True, env=environ | {"TMPDIR": str(folder)}
+    ) as server:
         try:
             yield server, server.stdout.readline().split()[3]
         finally:
@@ -57,7 +59,9 @@ def test_each_job_from_upload_to_download(tab, url, command, job):
     words = tab.text_content("#command").split()
     assert command(*words[1:], "--out", "out")[0] == 0
     assert downloaded(tab, "segments.csv").read_bytes() == Path("out/segments.csv").read_bytes()
-    assert sorted(zipfile.ZipFile(downloaded(tab, "figures.zip")).namelist()) == sorted(x.name for x in Path("out/figures").iterdir())
+    assert sorted(zipfile.ZipFile(downloaded(tab, "figures.zip")).namelist()) == sorted(
+        x.name for x in Path("out/figures").iterdir()
+    )
     assert pl.read_excel(downloaded(tab, "segments.xlsx"), engine="openpyxl").height == 5
 
 
@@ -68,7 +72,10 @@ def test_roles_are_corrected_segments_renamed_and_the_model_applied(tab, url, sh
     tab.select_option("#scale", "minmax")
     tab.click("#run")
     tab.click("text=给分群改名")
-    assert "--columns 'weekly visits,basket value,floor area,online share' --scale minmax" in tab.text_content("#command")
+    assert (
+        "--columns 'weekly visits,basket value,floor area,online share' --scale minmax"
+        in tab.text_content("#command")
+    )
     tab.fill('[name="name:1"]', "</script><b>甲")
     tab.click("#names button")
     tab.frame_locator("iframe").get_by_text("</script><b>甲").first.wait_for()
@@ -100,7 +107,11 @@ def test_moving_a_cut_changes_the_sizes(tab, url):
 @pytest.mark.usefixtures("command")
 def test_an_ambiguity_is_asked_and_a_fault_keeps_the_choices(tab, url):
     dates = [f"0{1 + i % 9}/0{1 + i % 4}/2020" for i in range(40)]
-    upload(tab, url, pl.DataFrame({"customer": list(range(40)), "date": dates, "amount": list(range(40))}))
+    upload(
+        tab,
+        url,
+        pl.DataFrame({"customer": list(range(40)), "date": dates, "amount": list(range(40))}),
+    )
     tab.fill("#k", "45")
     tab.click("#run")
     tab.click('.question [value="date_format=%d/%m/%Y"]')
@@ -111,8 +122,12 @@ def test_an_ambiguity_is_asked_and_a_fault_keeps_the_choices(tab, url):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_it_listens_on_loopback_and_leaves_nothing(tmp_path, ending):
     with serving(tmp_path) as (server, address):
-        assert httpx.post(address + "uploads", data={"demo": "table"}, timeout=90).status_code == 303
-        listening = [x for x in psutil.Process(server.pid).net_connections() if x.status == "LISTEN"]
+        assert (
+            httpx.post(address + "uploads", data={"demo": "table"}, timeout=90).status_code == 303
+        )
+        listening = [
+            x for x in psutil.Process(server.pid).net_connections() if x.status == "LISTEN"
+        ]
         assert [x.laddr.ip for x in listening] == ["127.0.0.1"]
         assert [x.stat().st_mode & 0o777 for x in tmp_path.iterdir()] == [0o700]
         server.send_signal(ending)

@@ -76,7 +76,9 @@ def fit(
     elif method == "kmeans":
         settings |= {"tol": 0, "max_iter": 300 if X is coordinates else _STREAMED_PASSES}
         if options.min_size > 1:
-            found = kmeans_with_min_size(X, k, options.min_size, metric=metric, seed=seed, **settings)
+            found = kmeans_with_min_size(
+                X, k, options.min_size, metric=metric, seed=seed, **settings
+            )
         else:
             found = kmeans(X, k, metric=metric, seed=seed, **settings)
         centers = found.centers

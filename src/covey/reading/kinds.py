@@ -11,7 +11,7 @@ from covey.reading.numbers import written_number
 CellKind = Literal["blank", "missing", "number", "when", "word"]
 Row = Sequence[str]
 
-RULE = r"[-–—=_+|:\s\x00\x1a\ufeff]*"
+RULE = r"[-–—=_+|:`\s\x00\x1a\ufeff]*"
 """A cell of an empty row, or of a line drawn with dashes."""
 _BARE_NUMBER = re.compile(r"-?\d{1,99}(?:\.\d+)?", re.A)
 

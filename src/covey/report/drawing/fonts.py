@@ -34,5 +34,7 @@ def drawable(text: str) -> str:
 
 @cache
 def _has_glyph(character: str) -> bool:
-    paths = (font_manager.findfont(font_manager.FontProperties([name])) for name in families())
+    paths = (
+        font_manager.findfont(font_manager.FontProperties(family=[name])) for name in families()
+    )
     return any(font_manager.get_font(path).get_char_index(ord(character)) for path in paths)

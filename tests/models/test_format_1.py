@@ -1,0 +1,20 @@
+"""Models that format 1 stored, from the generated data beside them. They must always load."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import covey
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("model", sorted(HERE.glob("*.json")), ids=lambda path: path.stem)
+def test_a_stored_model_places_its_data_as_it_did(model, tmp_path):
+    job = model.stem.split("-")[0]
+    placed = covey.load(model).assign(HERE / f"generated-{job}.csv", out=tmp_path)
+    assert (
+        placed.segments["segment"].to_list()
+        == pl.read_csv(model.with_suffix(".labels"))["segment"].to_list()
+    )

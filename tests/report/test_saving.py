@@ -1,0 +1,89 @@
+import errno
+import json
+
+import openpyxl
+import polars as pl
+import pytest
+
+import covey
+from covey.report import folder, saving
+
+
+@pytest.fixture(scope="module")
+def found():
+    from covey.jobs.table.demo import demo
+
+    return covey.segment_table(demo(), 3, rules=True)
+
+
+def contents(path):
+    return {x.relative_to(path): x.read_bytes() for x in path.rglob("*") if x.is_file()}
+
+
+@pytest.mark.parametrize(
+    "fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()]
+)
+@pytest.mark.parametrize(
+    ("module", "step", "after"),
+    [(saving, "write_csv", 0), (folder, "_move", 3), (folder, "_move", 20)],
+)
+def test_a_failed_run_leaves_the_earlier_results_whole(
+    found, tmp_path, monkeypatch, fault, module, step, after
+):
+    found.save(tmp_path)
+    before, real, calls = contents(tmp_path), getattr(module, step), []
+
+    def failing(*arguments):
+        calls.append(arguments)
+        if len(calls) > after:
+            raise fault
+        real(*arguments)
+
+    monkeypatch.setattr(module, step, failing)
+    with pytest.raises(covey.InputError if isinstance(fault, OSError) else KeyboardInterrupt):
+        found.rename({1: "new"}).save(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_stale_files_go_and_the_users_stay(found, shops, tmp_path):
+    found.save(tmp_path)
+    (tmp_path / "figures" / "mine.svg").write_text("mine")
+    covey.segment_table(shops, 2, report=False, format="parquet", out=tmp_path)
+    assert sorted(map(str, contents(tmp_path))) == [
+        "figures/mine.svg",
+        "model.json",
+        "segments.parquet",
+        "summary.json",
+    ]
+
+
+def test_input_and_foreign_files_are_never_overwritten(found, tmp_path):
+    found.save(tmp_path / "a")
+    with pytest.raises(covey.InputError, match=r"segments\.csv"):
+        covey.segment_table(tmp_path / "a" / "segments.csv", out=tmp_path / "a")
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(covey.InputError, match=r"report\.html"):
+        found.save(tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_an_open_workbook_gets_a_plain_message(found, tmp_path):
+    found.save(tmp_path)
+    (tmp_path / "~$segments.xlsx").touch()
+    with pytest.raises(covey.InputError, match="open"):
+        found.save(tmp_path)
+
+
+def test_text_stays_text_in_spreadsheets(tmp_path):
+    names = ["=1+1", "@SUM(A1)", "+cmd", "-5", "00123", "a\x01<b>&_x0041_"]
+    covey.segment_table(pl.DataFrame({"name": names, "=x": [1, 2, 3, 7, 8, 9]}), 2, out=tmp_path)
+    written = pl.read_csv(tmp_path / "segments.csv", infer_schema=False)
+    assert written.columns[:2] == ["name", "'=x"]
+    assert written["name"].to_list() == ["'=1+1", "'@SUM(A1)", "'+cmd", *names[3:]]
+    book = openpyxl.load_workbook(tmp_path / "segments.xlsx")
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
+    assert [row[0].value for row in book.worksheets[1]][1:6] == names[:5]
+    assert (
+        covey.load(tmp_path).assign(tmp_path / "segments.xlsx", sheet=2).result.sample.ids == names
+    )
+    assert json.loads((tmp_path / "summary.json").read_bytes())["columns"] == ["=x"]
