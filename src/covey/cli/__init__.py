@@ -1,5 +1,6 @@
 """The command line. Heavy libraries load inside the commands, so that help is quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -24,3 +25,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         tell_user(Text("cli.interrupted"))
         return 130
+
+
+def script() -> int:
+    """Like `main`, in a process of its own, which can spare most of the garbage collector's work.
+
+    Importing makes very many objects that are never freed. Looking through them takes a fifth of
+    a small run, both on the way and on exit.
+    """
+    gc.set_threshold(500_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()

@@ -43,6 +43,14 @@ def is_missing(cell: str) -> bool:
     return bool(_NO_VALUE.fullmatch(cell))
 
 
+def holds_any(texts: pl.Series, words: Sequence[str]) -> bool:
+    """Whether a column has one of these words. Its two extremes mostly rule them all out."""
+    ends = pl.LazyFrame({"x": texts}).select(low=pl.min("x"), high=pl.max("x"))
+    low, high = ends.collect().row(0)
+    possible = [word for word in words if low is not None and low <= word <= high]
+    return bool(possible) and bool(texts.is_in(possible).any())
+
+
 def shortened(cell: str, most: int = 40) -> str:
     """Return a cell as a message quotes it."""
     cell = " ".join(cell.split())

@@ -9,7 +9,7 @@ import polars as pl
 from covey.errors import AmbiguousInput, InputError
 from covey.reading.asides import COMMON_TOTALS
 from covey.reading.body import ROW, Rows, chosen
-from covey.reading.cells import GUARDED, PADDING, as_text, shortened, tidy
+from covey.reading.cells import GUARDED, PADDING, as_text, holds_any, shortened, tidy
 from covey.reading.columns import Missing
 from covey.reading.dates import FIRST_YEAR, DateStyle, read_time
 from covey.reading.limits import MAX_CELL_CHARACTERS
@@ -186,7 +186,7 @@ class Part:
             return True
         words = {x.position for x in self.fields if not isinstance(x.style, ValueStyle)}
         leading = (cells[key(j)] for j in words if j < 3)
-        return any(x.is_in(COMMON_TOTALS).any() for x in leading if x.dtype == pl.String)
+        return any(holds_any(x, COMMON_TOTALS) for x in leading if x.dtype == pl.String)
 
     def _objection(self, misfit: Misfit, index: int) -> Exception:
         field, cells = misfit.field, misfit.cells

@@ -23,7 +23,7 @@ from covey.reading.records import SPACES, WIDE_SPACES, BadRecord, TextPiece, ref
 from covey.reading.sheet import SAMPLE_BYTES, Sheet, run_starts
 from covey.text import Text
 
-PIECE_BYTES = 32 * 2**20
+PIECE_BYTES = 24 * 2**20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 _SEPARATORS = ["\t", ";", "|", ",", "，", SPACES, WIDE_SPACES]  # The first of equals wins.
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES}

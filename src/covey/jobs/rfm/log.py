@@ -125,6 +125,7 @@ def _lines(
     if roles.order:  # A row without its order's number counts by its day.
         number = pl.col(text_key(roles.order))
         order = pl.when(number.is_not_null()).then(number.hash()).otherwise(order)
+    order += customer.hash(seed=1).fill_null(0)  # Two customers may have orders of one number.
     lines = {"customer": customer, "day": day, "order": order, "amount": amount, "fate": fate}
     if compare_rows:
         lines["row"] = pl.struct(pl.selectors.starts_with(original_key(""))).hash()
@@ -157,13 +158,15 @@ def _sum_up(shares: list[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame]:
     # Someone whose every row is later than the as-of date was no customer yet.
     known = lines.filter(pl.col("customer").is_not_null() & (fate != FATES.index("later")))
     known = known.with_columns(
-        pl.when(buys).then(pl.col("day", "order")), pl.when(used).then(units.cast(pl.Int128))
+        pl.when(buys).then("day"),
+        pl.when(used).then(units.cast(pl.Int128)),
+        is_new=buys & pl.when(buys).then("order").is_first_distinct(),
     )
     customers = known.group_by("customer").agg(
         pl.max("day"),
         units.sum(),
         *[pl.min("truth")] * ("truth" in names),
-        frequency=pl.col("order").drop_nulls().n_unique(),
+        frequency=pl.sum("is_new"),
         rows=units.count(),
     )
     account = lines.group_by("fate", refund=units < 0).agg(
