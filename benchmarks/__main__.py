@@ -1,4 +1,4 @@
-"""Run the benchmarks: `python -m benchmarks [--seed N] [NAME ...]`, where a name may be a prefix."""
+"""Run the benchmarks: `python -m benchmarks [--seed N] [NAME ...]`; a name may be a prefix."""
 
 import argparse
 import warnings

@@ -36,7 +36,8 @@ import sys, numpy as np, pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import StandardScaler
 log = pd.read_csv(sys.argv[1], parse_dates=["order_date"], usecols=lambda name: name != "product")
-rfm = log.groupby("customer_id").agg(r=("order_date", "max"), f=("order_id", "nunique"), m=("amount", "sum"))
+sums = dict(r=("order_date", "max"), f=("order_id", "nunique"), m=("amount", "sum"))
+rfm = log.groupby("customer_id").agg(**sums)
 rfm["r"] = (log["order_date"].max() - rfm["r"]).dt.days + 1
 X = StandardScaler().fit_transform(np.c_[rfm["r"], np.log1p(rfm[["f", "m"]])])
 rfm.assign(segment=KMeans(4, n_init=10).fit_predict(X)).to_csv(sys.argv[1] + ".out")

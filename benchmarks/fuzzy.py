@@ -71,7 +71,8 @@ def million_curves(seed: int) -> Iterator[Row]:
     theirs = FdaFuzzyCMeans(n_clusters=4, random_state=seed)
     result = race({"covey": lambda: ours.fit(gappy), "scikit-fda": lambda: theirs.fit(whole)}, 1)
     agreement = covey.metrics.adjusted_rand_score(ours.labels_, theirs.labels_)
-    script = "import covey, benchmarks.data as d; covey.FunctionalFuzzyCMeans(4).fit(d.days(10**6, 0, 0.05))"
+    script = "from benchmarks.data import days; import covey;"
+    script += "covey.FunctionalFuzzyCMeans(4).fit(days(10**6, 0, 0.05))"
     yield Row(
         "1,000,000 x 24",
         result,

@@ -35,11 +35,7 @@ def main(seed: int) -> None:
     for job in ("table", "rfm", "curves"):
         with tempfile.TemporaryDirectory() as folder:
             demo = partial(covey, "demo", job, "--out", Path(folder, "out"), NUMBA_CACHE_DIR=folder)
-            print(
-                f"covey demo {job}: first {best_time(demo, 1):.1f} s, then {best_time(demo, 2):.1f} s"
-            )
+            print(f"{job}: first {best_time(demo, 1):.1f} s, then {best_time(demo, 2):.1f} s")
     for language in ("en", "zh"):
         with tempfile.TemporaryDirectory() as folder:
-            print(
-                f"Changing k on 5,000 rows ({language}), worst of 4: {_page(Path(folder), seed, language):.2f} s"
-            )
+            print(f"Another k, 5,000 rows, {language}: {_page(Path(folder), seed, language):.2f} s")

@@ -26,9 +26,7 @@ def main(seed: int) -> None:
         bandwidth = tall.nbytes / best_time(lambda: np.dot(flat, flat))
         streamed = tall.nbytes / best_time(lambda: nearest_labels(tall, tall[:4]))
     print(f"One core, wide rows: {ours / 1e9:.1f} G multiply-adds a second; BLAS {peak / 1e9:.1f}")
-    print(
-        f"One core, narrow rows: {streamed / 1e9:.1f} GB/s; a BLAS dot product {bandwidth / 1e9:.1f}"
-    )
+    print(f"One core, narrow rows: {streamed / 1e9:.1f} GB/s; BLAS {bandwidth / 1e9:.1f}")
 
     base = (200_000, 8, 16)
     print(f"Second thread: {_passes(*base, seed, threads=1) / _passes(*base, seed):.2f}x")

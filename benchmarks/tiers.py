@@ -43,9 +43,7 @@ def main(seed: int) -> None:
     if "COVEY_DATA" not in os.environ:
         print("Skipped: COVEY_DATA does not name the folder of public data sets.")
         return
-    print(
-        "| Log | Cost at k=4, 5, 8 | Search at k=5 | R2: default | min-max k-means | quintile scores |"
-    )
+    print("| Log | Cost at k=4, 5, 8 | Search, k=5 | R2: default | min-max k-means | quintiles |")
     for name in LOGS:
         path = Path(os.environ["COVEY_DATA"], "transactions", name)
         table = covey.rfm_table(path)

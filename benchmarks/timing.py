@@ -84,7 +84,8 @@ def process(*words: object, **environment: str) -> int:
     """Run Python with these arguments, and return its peak memory in MB."""
     # A child's peak starts from its parent's size, so a small process stands between.
     script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True, check=True);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], capture_output=True, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-S", "-c", script, sys.executable, *map(str, words)]

@@ -29,7 +29,7 @@ def _correlated(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
 
 
 def clustered(rng: np.random.Generator, n: int, d: int, k: int) -> np.ndarray:
-    """Return clusters of unequal size, spread and shape; the closest are 5 to 9 deviations apart."""
+    """Return clusters of unequal size and shape; the closest are 5 to 9 deviations apart."""
     centers = max((rng.uniform(size=(k, d)) for _ in range(30)), key=lambda c: pdist(c).min())
     centers *= rng.uniform(5, 9) / pdist(centers).min()
     shares = rng.uniform(1, rng.choice([1.1, 4]), k)

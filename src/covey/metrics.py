@@ -194,7 +194,9 @@ def _encode(labels: ArrayLike) -> tuple[list[Any], np.ndarray]:
     if values.dtype != object:
         distinct, codes = np.unique(values, return_inverse=True)
         return distinct.tolist(), codes
-    items = [None if isinstance(item, float) and item != item else item for item in values]
+    items: list[Any] = [
+        None if isinstance(item, float) and item != item else item for item in values
+    ]
     names = list(dict.fromkeys(items))
     with suppress(TypeError):
         names = sorted(names)

@@ -169,7 +169,8 @@ def in_postgres(rows, sql):
     if not (address := os.environ.get("COVEY_POSTGRES")):
         pytest.skip("COVEY_POSTGRES does not name a PostgreSQL server")
     script = (
-        "CREATE TEMP TABLE customers (customer text, recency int, frequency int, monetary numeric);\n"
+        "CREATE TEMP TABLE customers"
+        "(customer text, recency int, frequency int, monetary numeric);\n"
         f"COPY customers FROM STDIN WITH CSV;\n{rows.write_csv(include_header=False)}\\.\n{sql}"
     )
     psql = ["psql", address, "--quiet", "--csv", "--set=ON_ERROR_STOP=1"]

@@ -18,10 +18,9 @@ from polars.testing import assert_frame_equal
 
 import covey
 from benchmarks.data import blobs, some_rows
-from covey.engine import storage
 from covey.engine.cluster import connect
 from covey.engine.threads import limit_threads
-from covey.jobs import batch
+from covey.jobs import batch, storage
 from covey.progress import listening
 
 JOBS = {

@@ -218,7 +218,8 @@ def test_kernels_work_without_a_cache_and_stay_in_bounds():
         import numpy as np
         from covey.methods.kmeans import kmeans
         X = np.random.default_rng(0).normal(size=(3000, 17))
-        print(kmeans(X, 33, algorithm="elkan", metric="manhattan").sizes.sum(), kmeans(X[:99], 3).sizes.sum())
+        wide = kmeans(X, 33, algorithm="elkan", metric="manhattan")
+        print(wide.sizes.sum(), kmeans(X[:99], 3).sizes.sum())
     """
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
     done = subprocess.run(

@@ -19,7 +19,8 @@ JOBS = {
 }
 TEXT_BOXES = """() => [...document.querySelectorAll('.panels svg')].map(svg =>
     [...svg.querySelectorAll('text')].map(text => [text.textContent, text.getBoundingClientRect()])
-    .filter(([_, box]) => box.width).map(([text, box]) => [text, box.left, box.right, box.top, box.bottom]))"""
+    .filter(([_, box]) => box.width)
+    .map(([text, box]) => [text, box.left, box.right, box.top, box.bottom]))"""
 
 
 def overlapping_labels(tab):

@@ -1,6 +1,6 @@
 """Data as an ordered list of pieces, so that no algorithm needs to know where they are kept.
 
-This class keeps them in memory; `disk` and `cluster` keep them elsewhere.
+This class keeps them in memory; `cluster` and `covey.jobs.disk` keep them elsewhere.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -54,7 +54,7 @@ class Chunks(Generic[T]):
         return self._keep(self._calls(function, arguments, each))
 
     def regroup(self: "Chunks[list[R]]", count: int) -> "Chunks[list[R]]":
-        """From pieces that are lists of `count` shares, make piece i the list of all i-th shares."""
+        """From pieces that are lists of `count` shares, make piece i all the i-th shares."""
         return Chunks([piece[i] for piece in self] for i in range(count))
 
     def _apply(self, calls: list[Call]) -> Iterable[Any]:

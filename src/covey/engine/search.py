@@ -24,7 +24,7 @@ def add_centers(
     room: tuple[np.ndarray, np.ndarray, np.ndarray],
     centers: np.ndarray,
 ) -> None:
-    """Fill `centers` by greedy k-means++: of a few rows drawn by cost, take the one that saves most.
+    """Fill `centers` by greedy k-means++: of a few rows drawn by cost, take the most saving.
 
     `chances` holds `TRIALS` random numbers for each. `room` is space for the running total of the
     costs, the candidates' panels, and a table of shape (rows, `TRIALS`).

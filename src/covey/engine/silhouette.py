@@ -130,7 +130,7 @@ def _meet_panels(
             direct = metric if metric < PRODUCTS else EUCLIDEAN
             a, b, c, d = _over_columns(panels, direct, p, row, q)
         for i, (to_left, to_right) in enumerate((a, b, c, d), row):
-            if metric == EUCLIDEAN or metric == PRODUCTS:
+            if (metric == EUCLIDEAN) | (metric == PRODUCTS):
                 to_left, to_right = sqrt(to_left), sqrt(to_right)
             added = to_left * real_left + to_right * real_right
             store(sums, i * LANES, load(sums, i * LANES) + added)

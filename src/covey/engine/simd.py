@@ -117,7 +117,9 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 def _loading(array: Any, vector: Vector) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values, context.get_value_type(vector))
+        address = _address(
+            context, builder, array, values[0], values[1], context.get_value_type(vector)
+        )
         return builder.load(address, align=4)
 
     return vector(array, types.intp), emit
@@ -152,7 +154,7 @@ def load_doubles(_: Any, array: Any, position: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         kind = context.get_value_type(Vector(array.dtype, wide.lanes))
-        value = builder.load(_address(context, builder, array, *values, kind), align=4)
+        value = builder.load(_address(context, builder, array, values[0], values[1], kind), align=4)
         return builder.fpext(value, context.get_value_type(wide))
 
     return wide(array, types.intp), emit
@@ -174,7 +176,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
     """Start bringing a flat position into the cache. It may lie outside the array."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        address = _address(context, builder, array, *values, ir.IntType(8))
+        address = _address(context, builder, array, values[0], values[1], ir.IntType(8))
         signature = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # Read, keep, data.
@@ -256,7 +258,9 @@ def eight_items(_: Any, array: Any, position: Any) -> Any:
     result = types.UniTuple(array.dtype, 8)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address = _address(context, builder, array, *values, context.get_value_type(result))
+        address = _address(
+            context, builder, array, values[0], values[1], context.get_value_type(result)
+        )
         return builder.load(address)
 
     return result(array, types.intp), emit

@@ -259,7 +259,8 @@ class MultiViewCurveClustering(_FuzzyCurveClusterer):
     Examples
     --------
     >>> bumps = [np.exp(-((np.arange(40) - at) ** 2) / 9) for at in range(15, 25)]
-    >>> MultiViewCurveClustering(2).fit([*bumps, *-np.array(bumps[:9])]).labels_[[0, 9, 10]].tolist()
+    >>> model = MultiViewCurveClustering(2).fit([*bumps, *-np.array(bumps[:9])])
+    >>> model.labels_[[0, 9, 10]].tolist()
     [0, 0, 1]
     """
 

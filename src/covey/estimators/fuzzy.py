@@ -117,9 +117,9 @@ class FuzzyCMeans(CenterEstimator):
         if not hasattr(self, "cluster_centers_"):
             return self.fit(X, sample_weight=sample_weight)
         X = np.asarray(check_rows(self, X, reset=False))
-        limits = {"max_iter": self.max_iter, "tol": self.tol}
         weights = check_weights(sample_weight, len(X))
-        return self._store(continue_fit(self._fit, X, weights=weights, **limits), X)
+        fit = continue_fit(self._fit, X, weights=weights, max_iter=self.max_iter, tol=self.tol)
+        return self._store(fit, X)
 
     def predict(self, X: Any) -> Any:
         """Return each row's cluster of highest membership."""
@@ -132,7 +132,7 @@ class FuzzyCMeans(CenterEstimator):
     def transform(self, X: Any) -> Any:
         """Return each row's distance to every centre."""
         X = check_rows(self, X, reset=False)
-        like = np.empty((0, len(self.cluster_centers_)), float_type(X))
+        like: np.ndarray = np.empty((0, len(self.cluster_centers_)), float_type(X))
         return per_row(X, distances, self.cluster_centers_, like=like)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

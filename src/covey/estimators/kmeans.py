@@ -142,7 +142,7 @@ class KMeans(CenterEstimator):
     def transform(self, X: Any) -> Any:
         """Return each row's distance to every centre."""
         X = check_rows(self, X, reset=False)
-        like = np.empty((0, len(self.cluster_centers_)), float_type(X))
+        like: np.ndarray = np.empty((0, len(self.cluster_centers_)), float_type(X))
         return per_row(X, distances, self.cluster_centers_, self.metric, like=like)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

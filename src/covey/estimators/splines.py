@@ -92,7 +92,7 @@ def _times(grid: Any, X: Any) -> np.ndarray | None:
 
 
 class BSplineFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CurveEstimator):
-    """Smooth curves with penalised B-splines, into coordinates whose distance is that of the curves.
+    """Penalised B-splines, as coordinates whose distance is that of the smoothed curves.
 
     X has shape (n, times) or (n, times, variables), with NaN for gaps, and may be a Dask array.
     A curve seen at under two distinct times gets NaN.

@@ -10,7 +10,7 @@ from covey.engine.chunks import Chunks
 
 Floats = NDArray[np.float64]
 
-_GATHERED_VALUES = 10_000_000
+_GATHERED_VALUES = 4_000_000
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 

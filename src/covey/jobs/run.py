@@ -5,12 +5,12 @@ from dataclasses import fields, replace
 from importlib import import_module
 from typing import TypeVar
 
-from covey.engine.storage import keeping
 from covey.engine.threads import limit_threads
 from covey.jobs.describing import describe_assignment
 from covey.jobs.model import Model
 from covey.jobs.options import JobOptions, Options
 from covey.jobs.result import Result
+from covey.jobs.storage import keeping
 from covey.progress import tell
 from covey.reading import ReadOptions, Source, Table, with_table
 from covey.text import Text

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -185,13 +186,13 @@ def _sample(placed: Placed, shares: Floats) -> Sample:
 
 
 def _joined(samples: list[Sample]) -> Sample:
-    arrays = {
+    arrays: dict[str, Any] = {
         field.name: np.concatenate([getattr(sample, field.name) for sample in samples])
         for field in fields(Sample)
         if isinstance(getattr(samples[0], field.name), np.ndarray)
     }
     ids = [name for sample in samples for name in sample.ids]
-    return Sample(ids=ids, **{"memberships": None, **arrays})
+    return Sample(ids=ids, memberships=arrays.pop("memberships", None), **arrays)
 
 
 def _medians(values: Floats, weights: Floats) -> Floats:

@@ -69,7 +69,8 @@ def choose_k(
     # With fewer rows to a cluster, or fewer distinct ones, the inertia's drops are erratic.
     credible = max(min(n // 3, distinct if distinct <= 8 else max(distinct // 2, 8)), 2)
     most = min(distinct, max(n - 2, 2), k_max or max(credible, min(n // 2, 8)))
-    top, fits, path = min(k_max or FIRST_TOP, most), kmeans_path(rows, seed), []
+    top, fits = min(k_max or FIRST_TOP, most), kmeans_path(rows, seed)
+    path: list[Clustering] = []
     while True:
         path += islice(fits, min(top + 1, distinct) - len(path))
         ratios = _log_drop_ratios(path, n)[:top]
@@ -105,7 +106,7 @@ def _log_drop_ratios(path: list[Clustering], n: int) -> np.ndarray:
 def _table(rows: Rows, path: list[Clustering], seed: int) -> dict[str, np.ndarray]:
     X, weights = rows.X, rows.weights if len(rows.weights) else None
 
-    def indices(fit: Clustering) -> tuple[float, float, float]:
+    def indices(fit: Clustering) -> tuple[float, ...]:
         assert fit.labels is not None
         width = sampled_silhouette(X, fit.labels, rows.metric, weights=weights)
         return width, *(
@@ -162,6 +163,7 @@ def _thinning(rows: Rows, fit: Clustering) -> float:
 
     In one hump, however skewed, the middle of two points is as dense as the sparser of them.
     """
+    assert fit.labels is not None
     centers, weights = fit.centers, rows.all_weights()
     apart = distances(centers, centers) + np.diag(np.full(len(centers), np.inf))
     excess = variance = 0.0

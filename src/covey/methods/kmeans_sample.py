@@ -19,7 +19,7 @@ _LEAST_ROWS, _MOST_ROWS, _ROWS_PER_CLUSTER = 1500, 100_000, 100
 
 
 def search_sample(
-    data: Rows | Chunks[Piece], k: int, metric: Metric, seed: int, size: int | None = None
+    data: Rows | Chunks, k: int, metric: Metric, seed: int, size: int | None = None
 ) -> tuple[Rows, bool]:
     """Return rows that stand for the data, and whether they are all of it."""
     pieces: Chunks[Piece]

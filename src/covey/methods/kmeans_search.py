@@ -99,7 +99,7 @@ class Search:
 
     def improve(self, best: Found) -> Found:
         """Go on with rounds until several in a row have gained next to nothing."""
-        k, failures, costs, now, rounds = self.k, 0, None, best, 0
+        k, failures, costs, now, rounds = self.k, 0.0, None, best, 0
         while failures < self.patience and best.inertia > 0 and self.breath and k > 1:
             tol = self.tolerance(best)
             if costs is None:

@@ -111,7 +111,9 @@ class Lloyd:
             )
             return totals[: self.k]
 
-        return add_up(slice(None)) if self._small else sum(thread_map(add_up, self._blocks()))
+        if self._small:
+            return add_up(slice(None))
+        return np.sum(thread_map(add_up, self._blocks()), axis=0)
 
     def inertia(self) -> float:
         return math.fsum(self.errors().tolist())  # Exact, so the clusters' order does not matter.
@@ -155,7 +157,7 @@ class Lloyd:
         cuts = [blocks * task // tasks for task in range(tasks + 1)]
         thread_map(lambda t: sweep.sweep(state, k, mode, cuts[t], cuts[t + 1]), range(tasks))
         moved, measured, sound = sweep.merge(state, k, mode)
-        self._work = _work(*state.X.shape, measured)
+        self._work = _work(len(state.X), state.X.shape[1], measured)
         return moved, sound
 
     def _targets(self) -> np.ndarray:

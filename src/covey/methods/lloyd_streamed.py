@@ -34,6 +34,8 @@ class StreamedLloyd:
     """The counterpart of `Lloyd` for rows that are not in memory. It keeps nothing per row."""
 
     labels = None
+    centers: np.ndarray
+    _last: _Sums
 
     def __init__(self, pieces: Chunks[Piece], metric: Metric) -> None:
         self.pieces, self.metric = pieces, metric

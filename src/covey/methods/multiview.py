@@ -140,7 +140,8 @@ def multiview(
     shares = {name: _share(trial, trials[best]) for name, trial in trials.items()}
     shares = {name: share for name, share in shares.items() if share >= LEAST_SHARE}
     shares = {name: share / sum(shares.values()) for name, share in shares.items()}
-    groups = _groups(sum(w * _graph(trials[name].neighbors) for name, w in shares.items()), k, seed)
+    graphs = (share * _graph(trials[name].neighbors) for name, share in shares.items())
+    groups = _groups(sum(graphs, np.zeros((n, n))), k, seed)
     views = {name: Use(share, trials[name].weights) for name, share in shares.items()}
     embedding = replace(
         embedding, views=views, anchors=anchors, places=groups.places, n_neighbors=count

@@ -46,7 +46,7 @@ def stratified_sample(
     if len(labels) <= size:
         return np.arange(len(labels)), np.ones(len(labels)) if weights is None else weights
     counts = np.bincount(labels)
-    quotas = np.minimum(counts, max(2, size // (4 * np.count_nonzero(counts))))
+    quotas = np.minimum(counts, max(2, size // (4 * int(np.count_nonzero(counts)))))
     rest = counts - quotas
     quotas += rest * max(size - quotas.sum(), 0) // max(rest.sum(), 1)
 

@@ -159,7 +159,7 @@ def _rank_knots(values: np.ndarray) -> tuple[list[float], list[float]]:
     if len(knots) > MAX_KNOTS:
         # Neighbours are kept too, since the rank leaps on both sides of a much repeated value.
         even = np.searchsorted(ends, np.linspace(1, len(values), MAX_KNOTS // 3))
-        kept = np.unique(np.clip(even[:, None] + [-1, 0, 1], 0, len(knots) - 1))
+        kept = np.unique(np.clip(even[:, None] + np.arange(-1, 2), 0, len(knots) - 1))
         knots, ranks = knots[kept], ranks[kept]
     return knots.tolist(), ranks.tolist()
 

@@ -218,7 +218,7 @@ def fittable(values: np.ndarray, times: Floats) -> NDArray[np.bool_]:
     """Say which curves have every variable at two or more distinct times, as a fit needs."""
     times = np.atleast_2d(times)
     first, last = _extremes(values.reshape(len(values), times.shape[1], -1), times)
-    return (first < last).all(axis=1)
+    return np.asarray((first < last).all(axis=1))
 
 
 def _extremes(values: np.ndarray, times: Floats) -> tuple[Floats, Floats]:

@@ -89,7 +89,7 @@ class Basis:
         """Return F such that |a F| is the L2 norm of the derivative of the spline `a`."""
         gram = self.gram(derivative)
         if derivative == 0:
-            return np.linalg.cholesky(gram)
+            return np.linalg.cholesky(gram).astype(np.float64)
         # Derivatives lose constants (and lines), so `gram` is singular. Its symmetric root,
         # unlike its eigenvectors, is the same on every machine, as a saved model needs.
         values, vectors = np.linalg.eigh(gram)

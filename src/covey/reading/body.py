@@ -18,7 +18,7 @@ ROW = "row"
 
 
 def named_columns(sheet: Sheet) -> tuple[dict[str, int], list[Text]]:
-    """Return each column's position by a name of its own. Empty ones without a name are left out."""
+    """Return each column's position by a name of its own. Empty, nameless ones are left out."""
     used = [
         j
         for j, name in enumerate(sheet.names)

@@ -106,7 +106,7 @@ def _odd_cells(cells: pl.Series) -> dict[str, float]:
     exact = dict(common.iter_rows()) | dict(short.iter_rows())
     spread = counts["cell"].gather_every(len(counts) // (2 * _EXAMPLES)).to_list()
     rest = [cell for cell in spread if cell not in exact]
-    return dict.fromkeys(rest, (counts["len"].sum() - sum(exact.values())) / len(rest)) | exact
+    return dict.fromkeys(rest, (int(counts["len"].sum()) - sum(exact.values())) / len(rest)) | exact
 
 
 def _profile(

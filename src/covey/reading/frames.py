@@ -42,7 +42,7 @@ def open_frame(source: Any, share: float) -> Sheet:
 def _columns(source: Any) -> tuple[list[str], Sequence[pl.Series]]:
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
-    shape = getattr(source, "shape", ())
+    shape: Any = getattr(source, "shape", ())
     if len(shape) == 2:
         _check_width(shape[1], FRAME_NAME)
     if isinstance(source, pl.DataFrame):
@@ -73,7 +73,7 @@ def _pandas_columns(frame: Any) -> tuple[list[str], list[pl.Series]]:
 def _from_pandas(column: Any) -> pl.Series:
     if column.dtype != object:
         try:
-            series: pl.Series = pl.from_pandas(column.rename(""))
+            series: Any = pl.from_pandas(column.rename(""))
         except (ImportError, TypeError, ValueError, pl.exceptions.PolarsError):
             pass  # pyarrow is absent, or knows no such type.
         else:

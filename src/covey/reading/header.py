@@ -122,7 +122,7 @@ class _Top:
         """Return the fullest row of names that comes before the data, the first of equals."""
         if not self.values:
             return max(self.shown, key=self.fill.__getitem__, default=None)
-        candidates = []
+        candidates: list[int] = []
         for i in self.shown:
             if self._could_name(i) or (self.misfits(i) and i in self.full and not candidates):
                 candidates.append(i)

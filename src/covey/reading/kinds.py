@@ -19,7 +19,7 @@ _BARE_NUMBER = re.compile(r"-?\d{1,99}(?:\.\d+)?", re.A)
 def cell_kind(cell: str) -> CellKind:
     """Return what a cell holds, with dates and times both as "when".
 
-    >>> [cell_kind(cell) for cell in ("", "n/a", "1.234,5 €", "2020年5月7日", "18:00", "2018世界杯")]
+    >>> [*map(cell_kind, ["", "n/a", "1.234,5 €", "2020年5月7日", "18:00", "2018世界杯"])]
     ['blank', 'missing', 'number', 'when', 'when', 'word']
     """
     if _BARE_NUMBER.fullmatch(cell):

@@ -188,7 +188,7 @@ def _usual_affixes(numbers: dict[str, Written]) -> tuple[str, str] | None:
 
 def number_notes(style: NumberStyle, cells: Sequence[str]) -> list[tuple[str, str, float]]:
     """Return each liberty taken with these cells: its note's key, an example and its value."""
-    found = {}
+    found: dict[str, tuple[str, str, float]] = {}
     for cell in cells:
         if (value := style.read(cell)) is None or not (written := written_number(cell)):
             continue

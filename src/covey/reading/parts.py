@@ -163,7 +163,7 @@ class Part:
     """Whether the notes already say that totals are left out."""
 
     def __call__(self) -> pl.DataFrame:
-        wanted = sorted({x.position for x in (*self.fields, *self.rows.where)})
+        wanted = sorted({x.position for x in self.fields} | {x.position for x in self.rows.where})
         if not (self.has_gaps and self.rows.sieve):
             cells = self.rows.read(wanted)
             if not self.rows.sieve or not self._may_hold_asides(cells):
@@ -196,7 +196,7 @@ class Part:
         if not cells:
             return InputError(Text("reading.long_cell", most=MAX_CELL_CHARACTERS, **place))
         value = cells[0].strip(PADDING)
-        fault = {DateStyle: "not_a_date", TimeStyle: "not_a_time"}.get(type(field.style))  # type: ignore[arg-type]
+        fault = {DateStyle: "not_a_date", TimeStyle: "not_a_time"}.get(type(field.style))
         text = Text(
             f"reading.{fault or 'not_a_number'}", column=field.name, value=shortened(value), **place
         )

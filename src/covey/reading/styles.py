@@ -104,7 +104,8 @@ class Styles:
                     read = str(date).removesuffix(" 00:00:00")
                     found.append((f"dates {style.order}", {"cell": cell, "value": read}))
                     break
-            found += [("zones", {"cell": cell}) for cell in filter(has_zone, profile.cells)][:1]
+            if zoned := next(filter(has_zone, profile.cells), None):
+                found.append(("zones", {"cell": zoned}))
         elif profile.column.kind == "number" and name not in self._typed:
             number = self._numbers.get(name, [None])[0]
             if isinstance(number, NumberStyle):

@@ -61,7 +61,9 @@ class Writer:
         return Markup(
             "".join(
                 f"<th{' class=n' * right}>{self._content(cell)}</th>"
-                for cell, right in zip(grid.header, numeric or [0] * len(grid.header), strict=True)
+                for cell, right in zip(
+                    grid.header, numeric or [False] * len(grid.header), strict=True
+                )
             )
         )
 

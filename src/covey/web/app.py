@@ -184,7 +184,8 @@ def move_cuts(site: Site) -> Response:
 
 
 def report(site: Site) -> Response:
-    html = site.result and site.run.html
+    if not (html := site.run.html):
+        raise HTTPException(404)
     return HTMLResponse(html, headers={"content-security-policy": report_policy(html)})
 
 

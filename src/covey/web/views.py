@@ -60,7 +60,7 @@ def workspace(
 ) -> dict[str, Any]:
     kind = options_kind(upload, choices)
     seen, unreadable = _preview(upload, kind, choices)
-    fault = fault or (run.fault if run else unreadable or (seen and seen.fault))
+    fault = fault or (run.fault if run else unreadable or (seen.fault if seen else None))
     result = run.result if run and not run.is_cancelled else None
     return {
         "upload": upload,

@@ -69,7 +69,8 @@ class Clock:
             return seconds / 3600
         year, month, day = (parts.get(part, pl.lit(1.0)) for part in ("year", "month", "day"))
         valid = year.is_between(1, 9999) & month.is_between(1, 12)
-        first = pl.date(*(pl.when(valid).then(x).cast(pl.Int32) for x in (year, month)), 1)
+        year, month = (pl.when(valid).then(x).cast(pl.Int32) for x in (year, month))
+        first = pl.date(year, month, 1)
         days = pl.when(day.is_between(1, first.dt.days_in_month())).then(day)
         return (first.cast(pl.Int32) + parts.get("yday", days) - 1) * DAY + seconds
 

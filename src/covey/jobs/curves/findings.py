@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -64,7 +64,9 @@ def with_findings(result: Result, recipe: "Recipe") -> Result:
     sample, m = result.sample, result.model.partition.m
     curves = recipe.smoothed(sample.values)
     members = sample.segments == np.array([[segment.number] for segment in result.segments])
-    pulls = (members if sample.memberships is None else sample.memberships.T**m) * sample.weights
+    pulls = (
+        members if sample.memberships is None else sample.memberships.T ** (m or 1)
+    ) * sample.weights
     pulls = pulls / np.where(members.any(axis=1), pulls.sum(axis=1), np.nan)[:, None]
     nothing = np.full((2, *curves.shape[1:]), np.nan)
     bands = np.array(
@@ -105,7 +107,7 @@ def _compared(result: Result, recipe: "Recipe") -> dict[str, list[float]] | None
     top = min(count_distinct(X, _COMPARED_K), len(X) // 2, _COMPARED_K)
     if top < 3:
         return None
-    m = getattr(result.options, "m", None) or "auto"
+    m: Any = getattr(result.options, "m", None) or "auto"
     table: dict[str, list[float]] = {"k": list(range(2, top + 1)), "kmeans": [], "fuzzy": []}
     for hard in islice(kmeans_path(Rows.of(X, None, "euclidean"), result.options.seed), 1, top):
         centers = fuzzy_cmeans(X, len(hard.centers), m=m, init=hard.centers).centers

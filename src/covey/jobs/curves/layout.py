@@ -16,6 +16,7 @@ from covey.reading import Column, Table, same_name, text_key
 from covey.reading.names import find_name, listed
 from covey.text import Text
 
+Shape = Literal["wide", "long", "columns"]
 MAX_CATEGORIES = 5
 
 _ID_NAME = re.compile(
@@ -30,7 +31,7 @@ _DAY_SIZES = (23, 24, 25, 48, 96, 144, 288)
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    shape: Literal["wide", "long", "columns"]
+    shape: Shape
     """A curve in each row; a reading in each row; or a row per time and a series per column."""
     variables: list[str]
     columns: list[str]
@@ -109,7 +110,7 @@ def _in_order(columns: list[Column]) -> Run:
     return Run("", names, Axis("number", np.arange(1.0, len(names) + 1), names))
 
 
-def _shape(table: Table, free: list[Column], runs: list[Run], options: CurvesOptions) -> str:
+def _shape(table: Table, free: list[Column], runs: list[Run], options: CurvesOptions) -> Shape:
     names = {same_name(column.name) for column in free}
     if not runs or any(same_name(name) in names for name in options.value):
         return "long"

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from covey.engine.chunks import Chunks
-from covey.engine.storage import load
 from covey.errors import InputError
 from covey.jobs.batch import Floats, evenly_spread
 from covey.jobs.curves.axis import Axis
@@ -21,6 +20,7 @@ from covey.jobs.curves.layout import Layout
 from covey.jobs.curves.periods import Cutting, Timing, choose_cutting, duration
 from covey.jobs.curves.pieces import DATE, SERIES, Curves, Piece, count_points
 from covey.jobs.options import Period
+from covey.jobs.storage import load
 from covey.methods.splines import FEWEST_TIMES
 from covey.reading import Table, number_key, text_key
 from covey.text import Language, Text
@@ -208,14 +208,14 @@ def _merge(
     """Return the curves, with the number of rows in them, of filled times and of curves."""
     sums = pl.concat(shares)
     curves = sums.group_by("rank", "start").agg(_TEXTS.min()).sort("rank", "start")
-    keys = (frame["rank"].cast(pl.Int64) * 2**32 + frame["start"] for frame in (curves, sums))
-    cells = np.searchsorted(*(key.to_numpy() for key in keys)) * n_times + sums["slot"].to_numpy()
+    known, own = (x["rank"].cast(pl.Int64) * 2**32 + x["start"] for x in (curves, sums))
+    cells = np.searchsorted(known.to_numpy(), own.to_numpy()) * n_times + sums["slot"].to_numpy()
     inside, size = sums["slot"].to_numpy() >= 0, len(curves) * n_times
 
     def total(column: str) -> Floats:
         return np.bincount(cells[inside], sums[column].to_numpy()[inside], size).astype(np.float64)
 
-    readings = np.full((size, len(layout.variables)), np.nan)
+    readings: Floats = np.full((size, len(layout.variables)), np.nan)
     for v, means in enumerate(readings.T):
         counts = total(f"count:value:{v}")
         np.divide(total(f"value:{v}"), counts, out=means, where=counts > 0)

@@ -43,7 +43,7 @@ def segment_names(tally: Tally, recipe: "Recipe") -> list[Text]:
     levels = (centers - overall).mean(axis=1) / spread
 
     # A shape that all segments share says nothing, so then their lead over the rest is named.
-    shapes = [_shape(center[:, 0], axis, spread[0]) for center in centers]
+    shapes: list[Text | None] = [_shape(center[:, 0], axis, spread[0]) for center in centers]
     if len(set(map(str, shapes))) == 1 < len(shapes):
         leads = (centers - overall)[..., 0]
         shapes = [_lead(lead, axis, spread[0]) for lead in leads]
@@ -82,10 +82,8 @@ def _shape(curve: Floats, axis: Axis, spread: float) -> Text:
     around = np.roll(curve, -top)
     dips = np.maximum(np.minimum.accumulate(around), np.minimum.accumulate(around[::-1])[::-1])
     rivals = (around - dips > 0.3 * span) & (around > curve[top] - 0.35 * span)
-    peaks = [
-        top,
-        *[(top + np.where(rivals, around, -np.inf).argmax()) % len(curve)] * bool(rivals.any()),
-    ]
+    second = (top + int(np.where(rivals, around, -np.inf).argmax())) % len(curve)
+    peaks = [top, second] if rivals.any() else [top]
     first, *others = dict.fromkeys(_part_of_day(axis.grid[at]) for at in sorted(peaks))
     return (
         Text("curves.two_peaks", first=first, second=others[0])

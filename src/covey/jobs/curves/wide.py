@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from covey.engine.chunks import Chunks
-from covey.engine.storage import load
 from covey.jobs.batch import Floats
 from covey.jobs.curves.axis import Axis
 from covey.jobs.curves.codes import Codes, Ends, ends_of, find_codes
 from covey.jobs.curves.layout import Layout
 from covey.jobs.curves.pieces import CURVE, DATE, POINTS, SERIES, Curves, Piece, count_points
+from covey.jobs.storage import load
 from covey.jobs.table.rows import output_names
 from covey.reading import Table, date_key, number_key, original_key, text_key
 
@@ -81,7 +81,8 @@ def _piece(
     extras = {new: frame[original_key(old)] for old, new in kept.items()}
     if layout.day:
         extras[DATE] = frame[date_key(layout.day)].dt.date()
-        extras |= {SERIES: frame[text_key(x)] for x in layout.ids if x != layout.day}
+        if series := [name for name in layout.ids if name != layout.day]:
+            extras[SERIES] = frame[text_key(series[0])]
     return Piece(
         names=names,
         named=bool(layout.ids),

@@ -1,4 +1,4 @@
-"""A table's customers with their recency, frequency and monetary value, from either kind of file."""
+"""Customers with their recency, frequency and monetary value, from a log or a ready table."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -88,8 +88,8 @@ def _ready(
         frame = frame.with_columns(customer=pl.int_range(1, pl.len() + 1).cast(pl.String))
     elif repeats := frame["customer"].count() - frame["customer"].drop_nulls().n_unique():
         notes.append(Text("rfm.repeated_ids", n=repeats))
-    if dated and (last := frame["recency"].dt.date().max()):
-        as_of = as_of or last + timedelta(days=1)  # type: ignore[operator]
+    if dated and isinstance(last := frame["recency"].dt.date().max(), date):
+        as_of = as_of or last + timedelta(days=1)
         frame = frame.with_columns(recency=(as_of - pl.col("recency").dt.date()).dt.total_days())
         notes.append(Text("rfm.days_before", as_of=str(as_of)))
     if frame.drop_nulls(READY).is_empty():

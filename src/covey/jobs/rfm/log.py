@@ -12,9 +12,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from covey.engine.storage import load
 from covey.errors import InputError
 from covey.jobs.rfm.roles import Roles
+from covey.jobs.storage import load
 from covey.reading import Table, date_key, number_key, original_key, text_key
 from covey.text import Text
 
@@ -30,7 +30,10 @@ _COMPARED_PARTS = 4
 _EPOCH = date(1970, 1, 1)
 
 _CANCELLED = r"(?i)refund|cancel|void|returned|storn|chargeback|退款|退货|取消|关闭|作废"
-_NOT_REALLY = r"(?i)\b(not?|non|partial(ly)?|partly)[\s_-]|un(refund|cancel)|denied|reject|[未无没不]有?(申请)?(退|取消)|部分|退款(关闭|失败|取消)|拒绝"
+_NOT_REALLY = (
+    r"(?i)\b(not?|non|partial(ly)?|partly)[\s_-]|un(refund|cancel)|denied|reject"
+    "|[未无没不]有?(申请)?(退|取消)|部分|退款(关闭|失败|取消)|拒绝"
+)
 _YES = ["1", "true", "yes", "y", "t", "是"]
 
 
@@ -101,7 +104,8 @@ def _lines(
     roles: Roles, as_of: date | None, keep_cancelled: bool, truth: str | None, compare_rows: bool
 ) -> dict[str, pl.Expr]:
     """Return the few narrow columns that each row of the log is reduced to."""
-    assert roles.customer and roles.date
+    assert roles.customer
+    assert roles.date
     customer, day = pl.col(text_key(roles.customer)), pl.col(date_key(roles.date)).dt.date()
     factors = filter(None, [roles.amount, roles.quantity, roles.price])
     amount = pl.reduce(lambda a, b: a * b, [pl.col(number_key(name)) for name in factors])

@@ -9,7 +9,10 @@ from covey.reading import Column, Table, same_name, text_key
 from covey.reading.names import listed
 from covey.text import Text
 
-_WHO = "customer|cust|client|buyer|user|member|account|shopper|consumer|kunden?|客户|顾客|买家|用户|会员|消费者"
+_WHO = (
+    "customer|cust|client|buyer|user|member|account|shopper|consumer|kunden?"
+    "|客户|顾客|买家|用户|会员|消费者"
+)
 _ID = "id|no|nr|number|num|code|key|nummer|#|编号|编码|号|代码|账号|帐号|卡号|标识"
 _ORDER = "order|invoice|transaction|txn|trans|purchase|sales?|receipt|bill|ticket|basket|checkout"
 _ORDER_ZH = "订单|交易|单据|小票|发票|销售单?|消费|购买|下单|成交"
@@ -201,7 +204,7 @@ class _Finder:
         return written or [x for x in dated if re.search(_WHEN, _bare(x.name))] or dated
 
     def ids(self) -> list[Column]:
-        """Return the columns that repeat as customers do: more than a status, less than a serial."""
+        """Return columns that repeat as customers do: less than a status, more than a serial."""
         labels = [
             x for x in self.free if x.kind == "text" or (x.is_whole and (x.is_code or _is_id(x)))
         ]

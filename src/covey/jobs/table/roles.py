@@ -21,7 +21,8 @@ _ID = re.compile(
     r"(?:.* )?(?:id|uid|uuid|code|key|sku|zip|zipcode|postcode|phone|tel|fips)|id .*|.+ (?:no|nr)"
     r"|(?:user|customer|cust|client|order|store|shop|item|product|member|student|row)id"
     r"|(?:customer|client|account|order|invoice|serial|phone|card|case|sample) (?:number|num)"
-    r"|.*(?:nummer|编号|编码|代码|代号|号码|邮编|电话|[学工账帐卡单证机员户站]号|[\u4e00-\u9fff]id)(?: .*)?"
+    r"|.*(?:nummer|编号|编码|代码|代号|号码|邮编|电话"
+    r"|[学工账帐卡单证机员户站]号|[\u4e00-\u9fff]id)(?: .*)?"
 )
 _ENTITY = re.compile(
     r"customer|client|user|store|shop|station|site|sample|subject|name|客户|站点|门店"

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from covey.engine.chunks import Chunks
-from covey.engine.storage import load
 from covey.errors import InputError
 from covey.jobs.batch import Batch
 from covey.jobs.model import Intake
+from covey.jobs.storage import load
 from covey.reading import Table, number_key, original_key, text_key
 from covey.text import Language, Text
 

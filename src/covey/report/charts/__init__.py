@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from covey.jobs.result import Result
 from covey.methods.choose_k import Choice
@@ -39,7 +39,7 @@ def draw_choice(found: Choice, ax: "Axes | None" = None, language: Language = "e
 
 def chart_makers(result: Result) -> dict[str, Callable[[], Chart]]:
     sample, moves = result.sample, result.migration
-    applicable = {
+    applicable: dict[str, Any] = {
         "map": sample.coordinates.shape[1] > 1 and scatter.principal_map,
         "profiles": result.k > 1 and profiles.heat_map,
         "densities": densities.densities,

@@ -65,7 +65,7 @@ def charts(
     result: Result, generic: dict[str, Callable[[], Chart]]
 ) -> dict[str, Callable[[], Chart]]:
     findings: Findings = result.details
-    applicable = {
+    applicable: dict[str, Any] = {
         "centres": lines.centres,
         "members": lines.members,
         "fits": lines.fits,

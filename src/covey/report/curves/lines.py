@@ -134,7 +134,8 @@ def ambiguous(result: Result) -> Chart:
     for row in np.argsort(-doubt, kind="stable")[:_EXAMPLES]:
         title, both = sample.ids[row], [segments[i] for i in pairs[row]]
         if sample.memberships is not None:
-            title = f"{shortened(title, 24)} ({' / '.join(map(percent, sample.memberships[row, pairs[row]]))})"
+            shares = " / ".join(map(percent, sample.memberships[row, pairs[row]]))
+            title = f"{shortened(title, 24)} ({shares})"
         shown |= set(pairs[row].tolist())
         panels.append(_example(result, title, sample.values[row], INK, both))
     return _examples(result, "ambiguous", panels, [segments[i] for i in sorted(shown)])

@@ -85,8 +85,15 @@ def _mark(ax: Axes, mark: Plain, order: float) -> None:
     if isinstance(mark, Labels):
         colors = np.broadcast_to(mark.color, len(mark.texts)).tolist()
         for x, y, text, color in zip(mark.x, mark.y, mark.texts, colors, strict=True):
-            place = {"ha": mark.align, "va": "center_baseline", "zorder": order}
-            ax.text(x, y, drawable(text), **place, **_lettering(color))
+            ax.text(
+                x,
+                y,
+                drawable(text),
+                ha=mark.align,
+                va="center_baseline",
+                zorder=order,
+                **_lettering(color),
+            )
         return
     style: dict[str, Any] = {"color": mark.color, "alpha": mark.opacity, "zorder": order}
     match mark:

@@ -28,6 +28,20 @@ from covey.report.sentences import items, percent
 from covey.text import Text, number
 
 _CARDS = 16
+_ORDER = (
+    "tiers",
+    "actions",
+    "migration",
+    "borders",
+    "biggest",
+    "scores",
+    "truth",
+    "choice",
+    "members",
+    "operate",
+    "reconciliation",
+    "method",
+)
 
 
 def sections(result: Result, generic: dict[str, Section]) -> dict[str, Section]:
@@ -44,8 +58,7 @@ def sections(result: Result, generic: dict[str, Section]) -> dict[str, Section]:
     if result.evidence:
         evidence = [Text("tiers.business_choice"), *generic["choice"].blocks]
         own["choice"] = Section(Text("tiers.choice"), evidence + generic["soundness"].blocks)
-    order = "tiers actions migration borders biggest scores truth choice members operate reconciliation method"
-    return {key: found for key in order.split() if (found := own.get(key) or generic.get(key))}
+    return {key: found for key in _ORDER if (found := own.get(key) or generic.get(key))}
 
 
 def action(result: Result, tier: Segment) -> Text:
@@ -62,7 +75,9 @@ def _money(amount: float, decimals: int = 2) -> Figures:
 
 def _tiers(result: Result) -> Iterator[Block]:
     findings: Findings = result.details
-    rules = findings.approximate_rules or [tier.rule for tier in result.segments]
+    rules = findings.approximate_rules or [
+        tier.rule or Text("rules.everything") for tier in result.segments
+    ]
     rows: list[list[Cell]] = [
         [
             tag(tier),

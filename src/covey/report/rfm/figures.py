@@ -1,5 +1,6 @@
 """The charts of customer tiers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +29,10 @@ def shares(result: Result) -> Chart:
     findings: Findings = result.details
     tiers, rows = result.segments, np.arange(result.k)
     colors = [color_of(tier.number) for tier in tiers]
-    columns = {"customers": [tier.share for tier in tiers], "revenue": findings.revenue_shares}
+    columns: dict[str, Sequence[float | None]] = {
+        "customers": [tier.share for tier in tiers],
+        "revenue": findings.revenue_shares,
+    }
     step = 1.35 * max(share or 0 for column in columns.values() for share in column)
     marks: list[Mark] = []
     for place, (name, column) in enumerate(columns.items()):

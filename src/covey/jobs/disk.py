@@ -7,12 +7,16 @@ import weakref
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
+
+import polars as pl
 
 from covey.engine.chunks import Call, Chunks
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_LARGE_BYTES = 2**20
 
 
 class _Folder:
@@ -22,16 +26,38 @@ class _Folder:
         self.path, self.numbers = Path(tempfile.mkdtemp(prefix="covey-")), count()
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
+    def new_path(self) -> Path:
+        return self.path / str(next(self.numbers))
+
 
 class _Stored:
+    """A pickle, with its large frames beside it as Arrow files, which load far sooner."""
+
     def __init__(self, value: object, folder: _Folder) -> None:
-        self._folder, self._path = folder, folder.path / str(next(folder.numbers))
+        self._folder, self._path = folder, folder.new_path()
         with self._path.open("wb") as file:
-            pickle.dump(value, file, protocol=5)
+            _Writer(file, folder).dump(value)
 
     def fetch(self) -> Any:
         with self._path.open("rb") as file:
-            return pickle.load(file)
+            return _Reader(file).load()
+
+
+class _Writer(pickle.Pickler):
+    def __init__(self, file: BinaryIO, folder: _Folder) -> None:
+        super().__init__(file, protocol=5)
+        self.folder = folder
+
+    def persistent_id(self, value: object) -> str | None:
+        if not isinstance(value, pl.DataFrame) or value.estimated_size() < _LARGE_BYTES:
+            return None
+        value.write_ipc(path := self.folder.new_path())
+        return str(path)
+
+
+class _Reader(pickle.Unpickler):
+    def persistent_load(self, path: str) -> pl.DataFrame:
+        return pl.scan_ipc(path, glob=False).collect()
 
 
 class DiskChunks(Chunks[T]):

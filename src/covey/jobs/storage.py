@@ -9,9 +9,11 @@ from importlib.util import find_spec
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
+import polars as pl
+
 from covey.engine.chunks import Chunks
-from covey.engine.disk import DiskChunks
 from covey.errors import InputError
+from covey.jobs.disk import DiskChunks
 from covey.progress import tell
 from covey.text import Text
 
@@ -87,6 +89,6 @@ def _loaded(loaders: list[Callable[[], T]]) -> Iterator[T]:
 def _bytes(piece: Any) -> int:
     if isinstance(piece, list | tuple):
         return sum(map(_bytes, piece))
-    if hasattr(piece, "estimated_size"):  # A frame, which leaves out the headers of its strings.
-        return piece.estimated_size() + 8 * math.prod(piece.shape)
+    if isinstance(piece, pl.DataFrame):  # Its estimate leaves out the headers of strings.
+        return int(piece.estimated_size()) + 8 * math.prod(piece.shape)
     return getattr(piece, "nbytes", 0)
