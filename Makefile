@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+RESOLUTION ?= lowest-direct
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint wheel-check fuzz bench
 
 demo: $(VENV)/.covey
 	$(BIN)/covey demo table --out out
@@ -15,6 +16,18 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel-check: $(VENV)/.lint
+	rm -rf dist
+	$(BIN)/uv build --quiet --wheel --python $(PYTHON)
+	$(BIN)/uv venv --quiet --python $(PYTHON) dist/env
+	$(BIN)/uv pip install --quiet --python dist/env --resolution $(RESOLUTION) -r pyproject.toml --all-extras
+	$(BIN)/uv pip install --quiet --python dist/env --no-deps dist/*.whl
+	dist/env/bin/python tests/installed.py
+
+fuzz: $(VENV)/.fuzz
+	for parser in header cell table cuts model; do \
+		$(BIN)/python -m tests.fuzz.targets $$parser -max_total_time=60 || exit; done
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks

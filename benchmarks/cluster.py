@@ -10,6 +10,7 @@ import covey
 from benchmarks.data import blobs
 from benchmarks.timing import Row, best_time, duration, race
 from covey.engine.cluster import connect
+from covey.methods.kmeans import objective
 
 
 def against_dask_ml(seed: int) -> Iterator[Row]:
@@ -27,7 +28,9 @@ def against_dask_ml(seed: int) -> Iterator[Row]:
                 {"covey": lambda m=ours, X=X: m.fit(X), "dask-ml": lambda m=theirs, X=X: m.fit(X)},
                 1,
             )
-            remark = f"inertia {ours.inertia_ / theirs.inertia_ - 1:+z.2%}, {ours.n_iter_} passes"
+            # dask-ml's own `inertia_` is sometimes a sum of unsquared distances.
+            reached = objective(X.compute(), theirs.cluster_centers_, None, "euclidean")
+            remark = f"inertia {ours.inertia_ / reached - 1:+z.2%}, {ours.n_iter_} passes"
             yield Row(
                 f"{n:,} x {d}, k={k}",
                 result,

@@ -22,13 +22,13 @@ def _rivals(X: np.ndarray, k: int, m: float, seed: int) -> dict[str, Callable[[]
     start = some_rows(X, k, seed) + 0.1
     ours = covey.FuzzyCMeans(k, m=m, init=start, max_iter=PASSES, tol=0)
     shares = memberships(X, start, m).T
-    fda = FdaFuzzyCMeans(
-        n_clusters=k, fuzzifier=m, init=skfda.FDataGrid(start), max_iter=PASSES, tol=0
-    )
+    fda = FdaFuzzyCMeans(n_clusters=k, fuzzifier=m, max_iter=PASSES, tol=0)
     calls = {
         "covey": lambda: ours.fit(X).cluster_centers_,
         "scikit-fuzzy": lambda: skfuzzy.cmeans(X.T, k, m, 0, PASSES, init=shares)[0],
-        "scikit-fda": lambda: fda.fit(skfda.FDataGrid(X)),
+        "scikit-fda": lambda: fda.set_params(init=skfda.FDataGrid(start.copy())).fit(
+            skfda.FDataGrid(X)
+        ),
     }
     with suppress(ImportError):  # It asks for an old numpy, so it needs `pip install --no-deps`.
         from fcmeans import FCM

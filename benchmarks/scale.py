@@ -1,6 +1,6 @@
 """Time and peak memory of inputs that are larger than the memory allowed.
 
-The generated files take up to 5 GB of the temporary folder, and a run as much again.
+It needs about 30 GB in the temporary folder, and removes what it writes there.
 """
 
 import tempfile

@@ -7,7 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from cyclopts import Group, Parameter
 
-from covey.jobs.options import Options, flag
+from covey.jobs.option_values import flag
+from covey.jobs.options import Options
 
 F = TypeVar("F", bound=Callable[..., Any])
 

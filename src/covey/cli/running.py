@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -75,8 +76,10 @@ def _options(kind: type[Any], command: str, files: Sequence[str], keywords: Keyw
 
 def _deliver(find: Callable[[], "Result"], options: Options) -> None:
     from covey.cli.printing import result_lines
+    from covey.methods.moments import warm_up
     from covey.report.saving import save
 
+    threading.Thread(target=warm_up).start()
     with showing_progress(options.lang or "en"):
         result = find()
         folder = Path(options.out or _default_folder(result))

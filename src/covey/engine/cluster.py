@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
@@ -64,17 +65,9 @@ def current_client() -> Client | None:
 
 
 def connect(address: str) -> Client:
-    """Return a client of a running scheduler, or for "local" of a new one on this machine."""
+    """Return a client of a running scheduler, or for "local" of one on this machine."""
     if address == "local":
-        # Left to itself, Dask would serve its dashboard on every interface.
-        target = LocalCluster(
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            n_workers=thread_count(),
-            threads_per_worker=1,
-            silence_logs=logging.CRITICAL,
-        )
-        return Client(target, set_as_default=False)
+        return Client(_local_cluster(), set_as_default=False)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
@@ -86,3 +79,15 @@ def connect(address: str) -> Client:
     if not all(client.run(find_spec, "covey").values()):
         raise InputError(Text("engine.bare_workers", address=address))
     return client
+
+
+@cache
+def _local_cluster() -> LocalCluster:
+    """Return a cluster that lasts as long as this process."""
+    return LocalCluster(
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",  # Left to itself, Dask serves it on every interface.
+        n_workers=thread_count(),
+        threads_per_worker=1,
+        silence_logs=logging.CRITICAL,
+    )

@@ -39,6 +39,10 @@ class Batch:
         return self.reasons.is_null()
 
 
+def used_values(batch: Batch) -> Floats:
+    return batch.values
+
+
 def first_rows(batches: Chunks[Batch]) -> list[int]:
     """Return how many items come before each batch."""
     return np.cumsum([0, *batches.map(_height)])[:-1].tolist()

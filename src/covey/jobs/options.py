@@ -6,17 +6,15 @@ The docstrings are the command line's help. Nothing heavy is imported, so `--hel
 import difflib
 import inspect
 import math
-import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from itertools import product
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
-
-import msgspec
+from typing import Any, ClassVar, Literal, Self
 
 from covey.errors import InputError
+from covey.jobs.option_values import Names, Split, byte_count, converted, flag, split_names
 from covey.text import Language, Text
 
 MAX_K = 1000
@@ -25,11 +23,6 @@ Job = Literal["table", "rfm", "curves"]
 Scale = Literal["zscore", "minmax", "decimal", "robust", "log", "rank", "none"]
 Metric = Literal["euclidean", "manhattan", "chebyshev", "cosine"]
 Period = Literal["day", "week", "year", "none"]
-Names = Annotated[tuple[str, ...], "separated by commas"]
-
-# A name runs to the next comma that is outside quotes and brackets.
-_NAME = re.compile(r'\s*"([^"]*)"|((?:\([^()]*\)|（[^（）]*）|[^,，])+)')
-_SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?) *([kmgt])?(i)?b?\s*", re.IGNORECASE)
 _EXPLAINED = re.compile(r"^(\w+)\n((?: {4}.+\n)+)", re.MULTILINE)
 
 
@@ -113,8 +106,8 @@ class Options:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.type is Names and isinstance(value, tuple) and not isinstance(value, _Split):
-                object.__setattr__(self, field.name, _Split(_split_names(value)))
+            if field.type is Names and isinstance(value, tuple) and not isinstance(value, Split):
+                object.__setattr__(self, field.name, Split(split_names(value)))
             if field.name in self._RANGES and isinstance(value, int):
                 low, high = self._RANGES[field.name]
                 if not low <= value <= high:
@@ -125,12 +118,7 @@ class Options:
 
     @property
     def memory_bytes(self) -> int | None:
-        """Return `memory` as a number, reading a GB as 10^9 bytes and a GiB as 2^30."""
-        if not (size := _SIZE.fullmatch(self.memory or "")):
-            return None
-        power = " kmgt".index((size[2] or " ").lower())
-        count = int(float(size[1]) * (1024 if size[3] else 1000) ** power)
-        return count if count >= 1000 else None  # A bare 4 is a slip, not four bytes.
+        return byte_count(self.memory) if self.memory else None
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
@@ -142,7 +130,7 @@ class Options:
                 close = difflib.get_close_matches(name, declared, n=3, cutoff=0.4)
                 raise InputError(Text("jobs.unknown_option", name=name, close=close))
             if value is not None:
-                values[name] = _converted(name, value, declared[name])
+                values[name] = converted(name, value, declared[name])
         return cls(**values)
 
     @classmethod
@@ -164,7 +152,7 @@ class Options:
                 yield flag(name if value else f"no_{name}")
                 continue
             if field.type is Names:
-                value = ",".join(f'"{x}"' if list(_split_names([x])) != [x] else x for x in value)
+                value = ",".join(f'"{x}"' if list(split_names([x])) != [x] else x for x in value)
             for item in map(str, value if isinstance(value, tuple) else [value]):
                 yield from [f"{flag(name)}={item}"] if item.startswith("-") else [flag(name), item]
 
@@ -382,43 +370,3 @@ class AssignOptions(Options):
 
 
 JOBS: dict[str, type[JobOptions]] = {kind.job: kind for kind in JobOptions.__subclasses__()}
-
-
-def flag(name: str) -> str:
-    return "-k" if name == "k" else "--" + name.replace("_", "-")
-
-
-class _Split(tuple[str, ...]):
-    """Names that are already apart, so that a comma inside one is part of it."""
-
-
-def _split_names(lists: Sequence[str]) -> Iterator[str]:
-    for names in lists:
-        found = (quoted or plain.strip() for quoted, plain in _NAME.findall(names))
-        yield from filter(None, found)
-
-
-def _converted(name: str, value: Any, kind: Any) -> Any:
-    if kind is Names or get_origin(kind) is tuple:
-        if isinstance(value, Mapping):
-            return tuple(f"{column}={wanted}" for column, wanted in value.items())
-        return (str(value),) if isinstance(value, str | int | float) else _Split(map(str, value))
-    if kind == str | None:
-        return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-    plain = value.item() if hasattr(value, "item") else value  # A numpy number.
-    for alternative in (kind, *(member for member in get_args(kind) if member in (int, float))):
-        try:
-            return msgspec.convert(plain, alternative, strict=False)
-        except msgspec.ValidationError:
-            continue
-    allowed = list(_allowed(kind))
-    raise InputError(Text("jobs.bad_option", option=flag(name), value=str(value), allowed=allowed))
-
-
-def _allowed(kind: Any) -> Iterator[str | Text]:
-    if isinstance(kind, str):
-        yield kind
-    elif kind in (int, float, bool):
-        yield Text(f"jobs.a_{kind.__name__}")
-    for member in get_args(kind):
-        yield from _allowed(member)

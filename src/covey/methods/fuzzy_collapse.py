@@ -10,7 +10,7 @@ import numpy as np
 from covey.engine.chunks import Chunks
 from covey.methods.distances import distances
 from covey.methods.fuzzy_passes import Floats, sweep
-from covey.methods.pieces import Piece, unpack
+from covey.methods.pieces import Piece, count_and_weight, unpack, weighted
 from covey.methods.rows import refuse_values
 
 SAMPLE_ROWS = 2048
@@ -31,9 +31,9 @@ class Sample:
 
     @classmethod
     def of(cls, pieces: Chunks[Piece]) -> Self:
-        counts, masses = np.array(pieces.map(_size)).T
+        counts, masses = np.array(pieces.map(_checked_size)).T
         if counts.sum() <= SAMPLE_ROWS:
-            rows, weights = zip(*pieces.map(_whole), strict=True)
+            rows, weights = zip(*pieces.map(weighted), strict=True)
             return cls(np.concatenate(rows, dtype=np.float64), np.concatenate(weights))
         marks = np.arange(SAMPLE_ROWS) + np.random.default_rng(0).random(SAMPLE_ROWS)
         marks *= masses.sum() / SAMPLE_ROWS
@@ -82,16 +82,11 @@ def safe_fuzzifier(limit: float) -> float:
     return 1 + 1 / math.ceil(1 / min(LARGEST_AUTOMATIC_M - 1, SAFE_SHARE * (limit - 1)))
 
 
-def _size(piece: Piece) -> tuple[int, float]:
-    rows, weights = unpack(piece)
+def _checked_size(piece: Piece) -> tuple[int, float]:
+    rows = unpack(piece)[0]
     if not np.isfinite([rows.min(initial=0), rows.max(initial=0)]).all():
         raise refuse_values(rows)
-    return len(rows), len(rows) if weights is None else float(weights.sum())
-
-
-def _whole(piece: Piece) -> tuple[np.ndarray, Floats]:
-    rows, weights = unpack(piece)
-    return rows, np.ones(len(rows)) if weights is None else weights
+    return count_and_weight(piece)
 
 
 def _rows_at(piece: Piece, marks: Floats) -> np.ndarray:

@@ -1,5 +1,6 @@
 """k-means: a search for the best centres, on a sample if need be, then exact passes on all rows."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -14,7 +15,7 @@ from covey.methods.kmeans_search import Search
 from covey.methods.lloyd import Algorithm, Lloyd
 from covey.methods.lloyd_streamed import StreamedLloyd
 from covey.methods.pieces import Data, pieces_of
-from covey.methods.rows import Metric, Rows, as_floats
+from covey.methods.rows import Metric, Rows, as_floats, refuse_values
 from covey.progress import tell
 from covey.text import Text
 
@@ -77,10 +78,8 @@ def kmeans(
         start, spread = search.seed(init), sample.variance()
     else:
         best = search.best(init, n_init)
-        start, spread = (
-            best.centers,
-            0 if is_whole else best.inertia / search.values / (30 if rows else 1),
-        )
+        start, spread = best.centers, 0.0 if is_whole else best.inertia / search.values
+        spread /= 30 if rows else 1  # Passes in memory are cheap enough to go further.
     lloyd = search.lloyd if sample is rows else passes()
     if not is_whole:
         tell(Text("engine.passing"))
@@ -129,5 +128,7 @@ def kmeans_path(rows: Rows, seed: int = 0, effort: float = 1.0) -> Iterator[Clus
 
 
 def _result(lloyd: Lloyd | StreamedLloyd, n_iter: int, converged: bool) -> Clustering:
+    if not math.isfinite(inertia := lloyd.objective()):
+        raise refuse_values(lloyd.centers)
     centers, sizes = lloyd.centers.copy(), lloyd.sizes.copy()
-    return Clustering(centers, lloyd.labels, sizes, lloyd.objective(), n_iter, converged)
+    return Clustering(centers, lloyd.labels, sizes, inertia, n_iter, converged)

@@ -10,7 +10,7 @@ from covey.engine.chunks import Chunks
 from covey.engine.threads import thread_map
 from covey.methods.distances import nearest
 from covey.methods.kmeans_search import Search
-from covey.methods.pieces import Piece, unpack
+from covey.methods.pieces import Piece, count_and_weight, unpack, weighted
 from covey.methods.rows import Metric, Rows, refuse_values, slices
 from covey.methods.sampling import rows_at
 
@@ -30,11 +30,11 @@ def search_sample(
         pieces = Chunks([(data.X, data.weights) if len(data.weights) else data.X])
     else:
         pieces = data
-    counts, masses = zip(*pieces.map(_count), strict=True)
+    counts, masses = zip(*pieces.map(count_and_weight), strict=True)
     n, firsts = sum(counts), np.cumsum([0, *counts[:-1]]).tolist()
     size = size or _size(n, k)
     if n <= 2 * size:
-        whole = _joined(list(map(_with_weights, pieces)), metric)
+        whole = _joined(list(map(weighted, pieces)), metric)
         whole.variance()
         return whole, True
 
@@ -51,16 +51,6 @@ def search_sample(
 
 def _size(n: int, k: int) -> int:
     return min(max(n // 16, _LEAST_ROWS), _MOST_ROWS) + _ROWS_PER_CLUSTER * k
-
-
-def _count(piece: Piece) -> tuple[int, float]:
-    X, weights = unpack(piece)
-    return len(X), len(X) if weights is None else float(weights.sum())
-
-
-def _with_weights(piece: Piece) -> tuple[np.ndarray, np.ndarray]:
-    X, weights = unpack(piece)
-    return X, np.ones(len(X)) if weights is None else weights
 
 
 def _joined(parts: list[tuple[np.ndarray, np.ndarray]], metric: Metric) -> Rows:
@@ -92,6 +82,6 @@ def _draw(
         shares = 1 / np.minimum(odds[drawn], 1)
         return X[part][drawn], shares if weights is None else shares * weights[part][drawn]
 
-    parts = thread_map(draw, slices(X, effort=2)) or [_with_weights(piece)]
+    parts = thread_map(draw, slices(X, effort=2)) or [weighted(piece)]
     rows, shares = zip(*parts, strict=True)
     return np.concatenate(rows), np.concatenate(shares)

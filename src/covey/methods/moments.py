@@ -41,3 +41,8 @@ def cluster_moments(X: np.ndarray, labels: np.ndarray, k: int) -> Moments:
 
 def merged(blocks: Sequence[Moments]) -> Moments:
     return Moments(*map(np.stack, zip(*blocks, strict=True))).pooled()
+
+
+def warm_up() -> None:
+    """Call a small kernel, since numba's first takes 0.4 s, which can pass while a file is read."""
+    cluster_moments(np.zeros((1, 1)), np.zeros(1), 1)

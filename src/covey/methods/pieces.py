@@ -27,3 +27,14 @@ def unpack(piece: Piece) -> tuple[np.ndarray, np.ndarray | None]:
 
 def _paired(rows: np.ndarray, weights: np.ndarray) -> Piece:
     return rows, weights
+
+
+def weighted(piece: Piece) -> tuple[np.ndarray, np.ndarray]:
+    """Like `unpack`, with weights of 1 if there are none."""
+    rows, weights = unpack(piece)
+    return rows, np.ones(len(rows)) if weights is None else weights
+
+
+def count_and_weight(piece: Piece) -> tuple[int, float]:
+    rows, weights = unpack(piece)
+    return len(rows), len(rows) if weights is None else float(weights.sum())

@@ -6,7 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 
 from starlette.datastructures import FormData
 
-from covey.jobs.options import Names, Options, flag
+from covey.jobs.option_values import Names, flag
+from covey.jobs.options import Options
 from covey.jobs.preview import Preview
 from covey.jobs.rfm.roles import READY, Roles
 from covey.text import Text

@@ -1,7 +1,6 @@
 """Listening on this machine only, and leaving nothing behind."""
 
 import os
-import signal
 import socket
 import tempfile
 import threading
@@ -33,13 +32,10 @@ def serve(
         ) from None
     url = f"http://{HOST}:{listener.getsockname()[1]}/"
 
-    # uvicorn raises a signal again once it has shut down, which must not skip the clean-up.
-    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
-        signal.signal(getattr(signal, name), signal.default_int_handler)
     with (
         listener,
         tempfile.TemporaryDirectory(prefix="covey-web-", ignore_cleanup_errors=True) as folder,
-        suppress(KeyboardInterrupt),
+        suppress(KeyboardInterrupt),  # uvicorn raises it again once it has shut down.
     ):
         tempfile.tempdir = folder  # Uploads are spooled, and large data is kept, in here too.
         config = uvicorn.Config(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from covey.engine.chunks import Chunks
-from covey.jobs.batch import Batch, Floats
+from covey.jobs.batch import Batch, Floats, used_values
 from covey.jobs.curves.findings import Views
 from covey.jobs.curves.layout import find_layout
 from covey.jobs.curves.long import read_long
@@ -38,7 +38,7 @@ def segment(table: Table, options: CurvesOptions) -> Result:
     batches, losses = batches_of(curves.pieces, fewest, language)
 
     grid, variables = curves.axis.grid, len(layout.variables)
-    sample = uniform_sample(batches.transform(_values), SAMPLE_CURVES).reshape(
+    sample = uniform_sample(batches.transform(used_values), SAMPLE_CURVES).reshape(
         -1, len(grid), variables
     )
     is_multiview = options.method == "multiview"
@@ -90,10 +90,6 @@ def _fit_multiview(
     notes = [*found.notes, *[Text("curves.views_used", views=used)] * bool(used)]
     final = replace(final, choice=plain.choice, automatic=plain.automatic, notes=notes)
     return recipe, final, Views(found.view, found.scores, found.weights)
-
-
-def _values(batch: Batch) -> Floats:
-    return batch.values
 
 
 def _median_curve(sample: Floats, grid: Floats) -> Floats:

@@ -24,7 +24,8 @@ LARGEST_AMOUNT = 9e12
 _UNITS = 10**6
 """Money is added up in whole millionths, so that no rounding can carry a sum across a cut."""
 _IN_MEMORY = 300 * 2**20
-_PARTS_PER_BUCKET = 3
+_FEW_BUCKETS, _PARTS_PER_BUCKET = 16, 3
+"""Small buckets are quicker to sum, but on disk each takes a file for every part."""
 _COMPARED_PARTS = 4
 """Identical rows are looked for in logs of up to this many parts, as it takes every column."""
 _EPOCH = date(1970, 1, 1)
@@ -79,7 +80,7 @@ def summarise(
     if compare_rows := compare_rows and len(loaders) <= _COMPARED_PARTS:
         loaders = table.parts(**columns, original=[column.name for column in table.columns])
     lines = _lines(roles, as_of, keep_cancelled, truth, compare_rows)
-    count = -(-len(loaders) // _PARTS_PER_BUCKET)
+    count = max(min(len(loaders), _FEW_BUCKETS), len(loaders) // _PARTS_PER_BUCKET)
     dealt = load((partial(_deal, loader, lines, count) for loader in loaders), _IN_MEMORY)
     frames, accounts = zip(*dealt.regroup(count).map(_sum_up), strict=True)
     customers, account = pl.concat(frames), pl.concat(accounts)

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, fields, replace
 
 from covey.errors import AmbiguousInput, InputError
-from covey.jobs.options import RfmOptions, flag
+from covey.jobs.option_values import flag
+from covey.jobs.options import RfmOptions
 from covey.reading import Column, Table, same_name, text_key
 from covey.reading.names import listed
 from covey.text import Text
@@ -54,7 +55,10 @@ _NAMES = {
         "(order|invoice|transaction|订单|交易)?(status|状态)|(order|transaction)state",
         "(payment|financial|refund|退款|支付|售后)(status|状态)",
     ],
-    "flag": ["(is|was|是否)?(refunded|cancell?ed|returned|voided|refund|已?退款|已?取消|已?退货)"],
+    "flag": [
+        "(is|was|是否)(refund|退款|取消|退货)"
+        "|(is|was|是否)?(refunded|cancell?ed|returned|voided|已退款|已取消|已退货)"
+    ],
     "recency": ["r(值|value)?|recency(days)?|dayssincelast.*|最近.*(间隔|天数)|.*时间间隔|近度"],
     "frequency": [
         "f(值|value)?|frequency|freq|(消费|购买|交易|下单)(频率|频次|次数)|频率|频次|频度"

@@ -8,7 +8,7 @@ import polars as pl
 
 from covey.engine.chunks import Chunks
 from covey.errors import InputError
-from covey.jobs.batch import Batch, Floats
+from covey.jobs.batch import used_values
 from covey.jobs.describing import describe_fit, language_for
 from covey.jobs.fitting import fit
 from covey.jobs.options import TableOptions
@@ -35,13 +35,14 @@ def segment(table: Table, options: TableOptions) -> Result:
         notes.append(Text("table.constant", columns=constant, n=len(constant)))
     fill = _medians(frames, layout.columns) if options.missing == "median" else None
     intake = take_rows(table, frames, layout, fill, language_for(table, options))
+    del frames  # They may fill gigabytes of memory or of disk.
     notes += [*intake.notes, Text("table.scaled", how=Text(f"table.scale_{options.scale}"))]
     recipe = Recipe(
         id=layout.id,
         columns=layout.columns,
         categories=layout.categories,
         fill=fill,
-        scaler=fit_scaler(intake.batches.transform(_values), options.scale),
+        scaler=fit_scaler(intake.batches.transform(used_values), options.scale),
     )
 
     method: Literal["kmeans", "fuzzy", "rules"]
@@ -96,7 +97,3 @@ def _medians(frames: Chunks[pl.DataFrame], columns: list[str]) -> list[float]:
 
 def _some_numbers(frame: pl.DataFrame, columns: list[str], share: float) -> pl.DataFrame:
     return frame[[number_key(name) for name in columns]].sample(fraction=share, seed=0)
-
-
-def _values(batch: Batch) -> Floats:
-    return batch.values

@@ -1,0 +1,57 @@
+"""Use an installed covey from outside the checkout: `python tests/installed.py`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import urllib.request
+from importlib.resources import files
+from pathlib import Path
+
+import covey
+
+
+def main():
+    assert "site-packages" in covey.__file__
+    assert (files("covey") / "py.typed").is_file()
+    script = Path(sys.executable).with_name("covey")
+    environment = os.environ | {
+        "PYTHONIOENCODING": "ascii",
+        "PYTHONUTF8": "0",
+        "LC_ALL": "C",
+        "PYTHONCOERCECLOCALE": "0",
+    }
+    for words in (
+        "--version",
+        "demo --lang zh --out demo",
+        "table demo/table/generated-table-demo.csv --figures png --scheduler local",
+        "assign demo/rfm demo/rfm/generated-rfm-demo.csv",
+    ):
+        subprocess.run(
+            [script, *words.split()], check=True, env=environment, stdout=subprocess.DEVNULL
+        )
+    assert len(list(Path().rglob("report.html"))) == 5
+    assert covey.KMeans(2).fit([[0], [1], [9]]).labels_.tolist() == [0, 0, 1]
+    assert (
+        covey.FunctionalFuzzyCMeans(2).fit_predict([[0, 1, 2, 3], [0, 1, 2, 4], [9, 9, 9, 9]])[2]
+        == 1
+    )
+
+    with subprocess.Popen(
+        [script, "serve", "--port", "0", "--no-browser"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            url = server.stdout.readline().split()[3]
+            fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+            assert b"htmx" in fetch(url + "static/htmx.min.js").read()
+            upload = fetch(url + "uploads", b"demo=table").url
+            assert b"generated-table-demo.csv" in fetch(upload + "/runs", b"k=3").read()
+        finally:
+            server.terminate()
+    print("The installed covey works.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        main()
