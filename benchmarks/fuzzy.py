@@ -42,7 +42,7 @@ def _compare(ms: list[float], peers: list[str] | None, seed: int) -> Iterator[Ro
         for n, d, k in SHAPES:
             calls = _rivals(blobs(n, d, k, 2, seed), k, m, seed)
             calls["covey"]()
-            result = race({x: call for x, call in calls.items() if not peers or x in peers}, 2)
+            result = race({x: call for x, call in calls.items() if not peers or x in peers}, 2, 0.3)
             np.testing.assert_allclose(
                 result.results["covey"], result.results["scikit-fuzzy"], atol=1e-7
             )

@@ -2,13 +2,16 @@
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -73,3 +76,33 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 def _pool(process: int) -> ThreadPoolExecutor:
     """Return a pool for each process, because a forked child inherits no threads."""
     return ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="covey")
+
+
+class _OneBlasThread(ContextDecorator):
+    """Holds BLAS to one thread while anyone is inside, since the limit is the whole process's.
+
+    After even a small product, its idle threads spin for long enough to halve our kernels' speed.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limits = _blas().limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limits.restore_original_limits()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+one_blas_thread = _OneBlasThread()

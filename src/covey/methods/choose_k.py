@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from covey.engine.chunks import Chunks
-from covey.engine.threads import thread_map
+from covey.engine.threads import one_blas_thread, thread_map
 from covey.methods.distances import distances
 from covey.methods.indices import calinski_harabasz, davies_bouldin, sampled_silhouette
 from covey.methods.kmeans import Clustering, kmeans_path
@@ -55,6 +55,7 @@ class Choice:
     picks: dict[str, int]
 
 
+@one_blas_thread
 def choose_k(
     X: Data, *, k_max: int | None = None, metric: Metric = "euclidean", seed: int = 0
 ) -> Choice:

@@ -3,25 +3,39 @@
 Curves come as flat rows of coefficients. One without a fit is all NaN, and joins no cluster.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from covey.engine.chunks import Chunks
+from covey.engine.threads import one_blas_thread, thread_map
 from covey.methods.distances import nearest_labels
 from covey.methods.fuzzy import memberships
 from covey.methods.multiview import Embedding
+from covey.methods.rows import slices
 from covey.methods.splines import Splines
 from covey.methods.splines_basis import Floats
 
+T = TypeVar("T")
+
 
 def flat_coefficients(values: np.ndarray, splines: Splines, times: Floats | None = None) -> Floats:
-    width = len(splines.smoothing) * splines.basis.size
-    return splines.coefficients(values, times).reshape(len(values), width)
+    curves = splines.coefficients(values, times)
+    curves[np.isnan(curves[:, :, 0]).any(axis=1)] = np.nan
+    return curves.reshape(len(values), curves.shape[1] * curves.shape[2])
 
 
 def has_fit(flat: Floats) -> np.ndarray:
-    return ~np.isnan(flat.sum(axis=1))
+    return ~np.isnan(flat[:, 0])
+
+
+@one_blas_thread
+def _in_blocks(work: Callable[[slice], T], flat: Floats) -> list[T]:
+    """Go over the curves on threads, a few at a time, so that what is derived stays in the cache."""
+    return thread_map(work, slices(flat, effort=4) or [slice(0)])
 
 
 def fitted_curves(flat: Floats, splines: Splines) -> Floats:
@@ -32,7 +46,10 @@ def fitted_curves(flat: Floats, splines: Splines) -> Floats:
 
 
 def fitted_coordinates(flat: Floats, splines: Splines) -> Floats:
-    return splines.project(fitted_curves(flat, splines))
+    curves = fitted_curves(flat, splines)
+    out = np.empty((len(curves), flat.shape[1]))
+    _in_blocks(lambda rows: np.copyto(out[rows], splines.project(curves[rows])), out)
+    return out
 
 
 @dataclass(frozen=True)
@@ -45,28 +62,35 @@ class CurveClusters:
 
     def labels(self, flat: Floats) -> np.ndarray:
         labels = np.full(len(flat), -1, np.int32)
-        labels[has_fit(flat)] = nearest_labels(self._coordinates(flat), self.centers)
-        return labels
+        return self._fill(labels, flat, nearest_labels)
 
     def memberships(self, flat: Floats) -> Floats:
         assert self.m
         shares = np.full((len(flat), len(self.centers)), np.nan)
-        shares[has_fit(flat)] = memberships(self._coordinates(flat), self.centers, self.m)
-        return shares
+        return self._fill(shares, flat, partial(memberships, m=self.m))
 
     def center_curves(self, pieces: Chunks[Floats]) -> Floats:
         """Return the coefficients of each cluster's mean curve, weighted as its centre is."""
-        sums, masses = (np.sum(x, axis=0) for x in zip(*pieces.map(self._sums), strict=True))
-        means = sums / np.where(masses > 0, masses, np.nan)[:, None]
+        sums = np.sum(pieces.map(self._sums), axis=0)
+        means = sums[:, :-1] / np.where(sums[:, -1:] > 0, sums[:, -1:], np.nan)
         return means.reshape(len(means), len(self.splines.smoothing), -1)
 
-    def _coordinates(self, flat: Floats) -> Floats:
-        return (self.embedding or self.splines).project(fitted_curves(flat, self.splines))
+    def _fill(self, out: np.ndarray, flat: Floats, place: Callable[..., np.ndarray]) -> np.ndarray:
+        def fill(rows: slice) -> None:
+            curves = fitted_curves(flat[rows], self.splines)
+            coordinates = (self.embedding or self.splines).project(curves)
+            out[rows][has_fit(flat[rows])] = place(coordinates, self.centers)
 
-    def _sums(self, flat: Floats) -> tuple[Floats, Floats]:
-        if self.m:
-            pulls = np.nan_to_num(self.memberships(flat), copy=False) ** self.m
-        else:
-            pulls = (self.labels(flat)[:, None] == np.arange(len(self.centers))).astype(float)
-        known = flat if has_fit(flat).all() else np.nan_to_num(flat)
-        return pulls.T @ known, pulls.sum(axis=0)
+        _in_blocks(fill, flat)
+        return out
+
+    def _sums(self, flat: Floats) -> Floats:
+        def add_up(rows: slice) -> Floats:
+            known = flat[rows][has_fit(flat[rows])]
+            if self.m:
+                pulls = self.memberships(known) ** self.m
+            else:
+                pulls = np.eye(len(self.centers))[self.labels(known)]
+            return np.column_stack([pulls.T @ known, pulls.sum(axis=0)])
+
+        return np.sum(_in_blocks(add_up, flat), axis=0)

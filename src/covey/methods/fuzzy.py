@@ -15,6 +15,7 @@ from typing import Literal, Self
 import numpy as np
 
 from covey.engine.chunks import Chunks
+from covey.engine.threads import one_blas_thread
 from covey.errors import InputError
 from covey.methods.distances import nearest
 from covey.methods.fuzzy_collapse import Sample, safe_fuzzifier
@@ -70,6 +71,7 @@ class FuzzyClustering:
         return Subspace.through(self.centers, self.masses, self.n_components)
 
 
+@one_blas_thread
 def fuzzy_cmeans(
     X: np.ndarray | Chunks[np.ndarray],
     k: int,

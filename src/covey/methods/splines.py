@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from covey.engine.splines import smooth_block
-from covey.engine.threads import thread_map
+from covey.engine.threads import one_blas_thread, thread_map
 from covey.errors import InputError
 from covey.methods.splines_basis import Basis, Floats
 from covey.methods.splines_smoothing import Smoothing, choose_smoothing
@@ -98,10 +98,16 @@ class Splines:
         There the fit is a straight line that no reading supports: see `LONG_END_GAP`.
         """
         values, times = self._shaped(values, times)
+        gaps, positions = np.zeros(len(values)), self.basis.positions(times)
         if self.basis.periodic:
-            return np.zeros(len(values))
-        first, last = _extremes(values, self.basis.positions(times))
-        return np.maximum(first, 1 - last).max(axis=1).clip(0, 1)
+            return gaps
+        rows: slice | np.ndarray = slice(None)
+        if len(times) == 1 and np.nanmin(positions) <= 0 and np.nanmax(positions) >= 1:
+            ends = values[:, [np.nanargmin(positions), np.nanargmax(positions)]]
+            rows = np.flatnonzero(np.isnan(ends).any(axis=(1, 2)))  # Most curves have both ends.
+        first, last = _extremes(values[rows], positions)
+        gaps[rows] = np.maximum(first, 1 - last).max(axis=1).clip(0, 1)
+        return gaps
 
     @cached_property
     def view_matrix(self) -> Floats:
@@ -123,6 +129,7 @@ class Splines:
             raise ValueError(f"There are {len(values)} curves but {len(times)} rows of times.")
         return values.reshape(len(values), times.shape[1], len(self.smoothing)), times
 
+    @one_blas_thread
     def _smooth(
         self, values: np.ndarray, times: Floats | None, finish: Callable[[Floats], Floats]
     ) -> Floats:
@@ -152,6 +159,7 @@ class Splines:
         return self.basis.positions(known), *self.basis.local(known)
 
 
+@one_blas_thread
 def fit_splines(
     values: np.ndarray,
     times: Floats | None = None,
