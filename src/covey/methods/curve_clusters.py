@@ -34,7 +34,7 @@ def has_fit(flat: Floats) -> np.ndarray:
 
 @one_blas_thread
 def _in_blocks(work: Callable[[slice], T], flat: Floats) -> list[T]:
-    """Go over the curves on threads, a few at a time, so that what is derived stays in the cache."""
+    """Go over the curves on threads, so few at a time that what is derived stays in the cache."""
     return thread_map(work, slices(flat, effort=4) or [slice(0)])
 
 
