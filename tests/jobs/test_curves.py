@@ -121,10 +121,11 @@ def test_an_array_is_a_curve_per_row():
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda x: x.with_columns(b=1.5), {}, "Name one or more with value"),
+        (lambda x: x.with_columns(b=1.5), {}, "Name one or more with `value`"),
         (lambda x: x.drop("time"), {}, "No column of times"),
+        (lambda x: x.with_columns(load=1.0), {}, "only 1 distinct"),
         (lambda x: x.head(24), {}, "only 1 distinct"),
-        (lambda x: x[::24], {"period": "day"}, "longer period"),
+        (lambda x: x[::24], {"period": "day"}, "longer `period`"),
         (lambda x: x, {"m": 1}, "above 1"),
         (lambda x: x, {"min_points": 30}, "min_points"),
     ],

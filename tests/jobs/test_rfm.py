@@ -300,3 +300,11 @@ def test_rules_cost_little(public_data, file):
     costs = {k: tiers(table, k=k).result.rule_cost for k in (4, 5, 8)}
     assert max(costs[4], costs[5]) <= 0.09
     assert costs[8] <= 0.13
+
+
+def test_names_claim_nothing_that_the_data_does_not_show():
+    assert tiers(demo(), k=1).names == {1: "Tier 1"}
+    one_day = tiers(demo().with_columns(pl.lit("2024-01-01").alias("order date")))
+    assert not {"Can't", "At", "Fading", "Hibernating", "Lost"} & {
+        x.split()[0] for x in one_day.names.values()
+    }

@@ -161,3 +161,8 @@ def test_the_same_bits_on_any_number_of_threads():
     X = np.random.default_rng(0).normal(size=(30_000, 4))
     one, two = (covey.segment_table(X, k=5, jobs=jobs, report=False) for jobs in (1, 2))
     assert one.segments.equals(two.segments)
+
+
+def test_rows_of_one_direction_are_alike_by_cosine(shops):
+    with pytest.raises(covey.InputError, match="only 2 distinct"):
+        covey.segment_table(shops[["staff"]], 3, metric="cosine")

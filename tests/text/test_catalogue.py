@@ -32,4 +32,4 @@ def test_every_key_in_the_source_exists():
 def test_options_are_spelled_for_the_front_but_values_are_not_touched():
     text = Text("table.no_start", id="--a-b {c}")
     assert text.render().startswith("--init-rows names “--a-b {c}”")
-    assert text.render(keywords=True).startswith("init_rows names “--a-b {c}”")
+    assert text.render(keywords=True).startswith("`init_rows` names “--a-b {c}”")

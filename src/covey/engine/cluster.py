@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 import dask
@@ -76,8 +76,11 @@ def connect(address: str) -> Client:
         client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError:
         raise InputError(Text("engine.no_workers", address=address)) from None
-    if not all(client.run(find_spec, "covey").values()):
-        raise InputError(Text("engine.bare_workers", address=address))
+    for package in ("covey", "polars"):  # polars' hashes, which deal out rows, vary by version.
+        found = client.run(version, package, on_error="return").values()
+        if any(theirs != version(package) for theirs in found):
+            wanted = f"{package} {version(package)}"
+            raise InputError(Text("engine.other_version", address=address, wanted=wanted))
     return client
 
 

@@ -9,14 +9,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 32  # LLVM lowers this width to whatever the processor has.
 
-WIDEST_BYTES = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+# The cache goes by the features that numba compiles for, which need not be the host's.
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDEST_BYTES = 64 if "+avx512f" in _FEATURES else 32
 """Fits use this width only for lanes that never meet, so it cannot change their results."""
 _INT = ir.IntType(32)
 

@@ -1,6 +1,7 @@
 """Clusterers of curves."""
 
 import warnings
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -43,7 +44,8 @@ class _CurveClusterer(ClusterMixin, CurveEstimator):
         pieces = as_chunks(as_data(flat))
         coordinates = pieces.transform(fitted_coordinates, self.splines_)
         check_n_clusters(self.n_clusters, sum(coordinates.map(len)))
-        if (distinct := sum(coordinates.map(count_distinct, self.n_clusters))) < self.n_clusters:
+        distinct = sum(coordinates.map(partial(count_distinct, rounded=True), self.n_clusters))
+        if distinct < self.n_clusters:
             raise ValueError(
                 f"There are only {distinct} distinct curves for {self.n_clusters} clusters."
             )

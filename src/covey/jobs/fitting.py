@@ -14,7 +14,7 @@ from covey.methods.choose_k import Choice, choose_k
 from covey.methods.distances import nearest
 from covey.methods.kmeans import kmeans
 from covey.methods.min_size import kmeans_with_min_size
-from covey.methods.rows import count_distinct
+from covey.methods.rows import count_distinct, unit_rows
 from covey.methods.rules import Rule, apply_rules, best_rules, by_size, price
 from covey.progress import tell
 from covey.text import Text
@@ -50,7 +50,11 @@ def fit(
     coordinates = recipe.coordinates(values)
     k, seed = len(method) if isinstance(method, list) else options.k, options.seed
     k = len(settings["init"]) if "init" in settings else k
-    _require_distinct(coordinates, 2 if k == "auto" or isinstance(method, list) else k)
+    _require_distinct(
+        unit_rows(coordinates) if metric == "cosine" else coordinates,
+        2 if k == "auto" or isinstance(method, list) else k,
+        rounded=metric == "cosine" or recipe.job == "curves",
+    )
     choice = None
     if k == "auto" or options.report:
         tell(Text("jobs.choosing"))
@@ -102,8 +106,8 @@ def _coordinates(batch: Batch, recipe: Recipe) -> Floats:
     return recipe.coordinates(batch.values)
 
 
-def _require_distinct(X: Floats, k: int) -> None:
-    if (n := count_distinct(X, k)) < k:
+def _require_distinct(X: Floats, k: int, rounded: bool) -> None:
+    if (n := count_distinct(X, k, rounded=rounded)) < k:
         raise InputError(Text("jobs.too_few_distinct" if n > 1 else "jobs.all_alike", k=k, n=n))
 
 

@@ -62,7 +62,7 @@ def choose_k(
     size = int(np.clip(100_000 // as_chunks(X).map(np.shape)[0][1], 400, 1500))
     data = X if isinstance(X, Chunks) else Rows.of(X, None, metric)
     rows = search_sample(data, 1, metric, seed, max(size, 10 * (k_max or 0)))[0]
-    n, distinct = len(rows.X), count_distinct(rows.X, len(rows.X))
+    n, distinct = len(rows.X), count_distinct(rows.X, len(rows.X), rounded=True)
     if distinct < 2:
         table = {name: np.full(1, np.nan) for name in _SCORES} | {"inertia": np.zeros(1)}
         return Choice(1, None, Text("choice.alike"), 1, {"k": np.ones(1, int), **table}, {})

@@ -106,11 +106,16 @@ def variance(X: np.ndarray) -> float:
     return max(0.0, squares - float(mean @ mean)) / X.shape[1]
 
 
-def count_distinct(X: np.ndarray, enough: int) -> int:
-    """Count the distinct rows, but stop once there are enough, as the first few mostly show."""
+def count_distinct(X: np.ndarray, enough: int, *, rounded: bool = False) -> int:
+    """Count the distinct rows, but stop once there are enough, as the first few mostly show.
+
+    `rounded` rows are the results of arithmetic, which may leave equal ones a few bits apart.
+    """
     seen: set[bytes] = set()
+    grain = 1e-11 * (abs(X[:4096]).max(initial=0) or 1)
     for start in range(0, len(X), 4096):
-        rows = np.ascontiguousarray(X[start : start + 4096] + 0.0)
+        rows = X[start : start + 4096]
+        rows = np.ascontiguousarray((np.round(rows / grain) if rounded else rows) + 0.0)
         seen.update(np.unique(rows.view(f"V{rows[0].nbytes}")).tolist())
         if len(seen) >= enough:
             break

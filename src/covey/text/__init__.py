@@ -32,7 +32,9 @@ class Text:
         if self.values.get("n") == 1:
             template = entry.get(f"{language}_one", template)
         if keywords:
-            template = _FLAG.sub(lambda flag: (flag[1] or flag[2]).replace("-", "_"), template)
+            template = _FLAG.sub(
+                lambda flag: f"`{(flag[1] or flag[2]).replace('-', '_')}`", template
+            )
         return _Filler(language, keywords).vformat(template, (), self.values)
 
     def __str__(self) -> str:

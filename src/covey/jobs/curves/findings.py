@@ -104,7 +104,7 @@ def _compared(result: Result, recipe: "Recipe") -> dict[str, list[float]] | None
     X = recipe.splines.project(
         recipe.coefficients(uniform_sample(result.sample.values, _COMPARED_CURVES))
     )
-    top = min(count_distinct(X, _COMPARED_K), len(X) // 2, _COMPARED_K)
+    top = min(count_distinct(X, _COMPARED_K, rounded=True), len(X) // 2, _COMPARED_K)
     if top < 3:
         return None
     m: Any = getattr(result.options, "m", None) or "auto"

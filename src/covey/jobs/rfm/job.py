@@ -46,7 +46,7 @@ def segment(table: Table, options: RfmOptions) -> Result:
     labels, k = found.partition.labels(values, found.coordinates), len(found.partition.centers)
     means, standings = (cluster_moments(X, labels, k).mean for X in (values, standard))
     order = list(range(k)) if rules else np.lexsort((means[:, 0], -means[:, 2])).tolist()
-    names = tier_names(standings[order], means[order])
+    names = tier_names(standings[order], means[order], np.bincount(labels, minlength=k)[order])
     return describe_fit(
         table,
         intake,

@@ -8,14 +8,14 @@ from covey.jobs.rfm.scoring import type_name
 from covey.text import Text
 
 COLUMNS = [Text("rfm.recency"), Text("rfm.frequency"), Text("rfm.monetary")]
-_HIGH = 0.05
-"""Standard deviations above the mean from which a tier is high, rather than just not low."""
+_HIGH = np.array([-0.05, 0.05, 0.05])
+"""In standard deviations. An average tier has not lapsed, but neither does it buy much."""
 
 
 def tier_kinds(standings: Floats) -> list[str]:
     """Return each tier's type, from its mean R, F and M in standard deviations of the log scale."""
     merits = np.nan_to_num(standings) * [-1, 1, 1]
-    kinds = ["".join("h" if merit > _HIGH else "l" for merit in row) for row in merits]
+    kinds = ["".join("h" if high else "l" for high in row) for row in merits > _HIGH]
     # The two types that most often come twice have a second familiar name.
     for kind, other, merit in (
         ("hhh", "loyal", merits[:, 1:].sum(axis=1)),
@@ -27,6 +27,10 @@ def tier_kinds(standings: Floats) -> list[str]:
     return kinds
 
 
-def tier_names(standings: Floats, means: Floats) -> list[Text]:
-    names = [type_name(kind) for kind in tier_kinds(standings)]
+def tier_names(standings: Floats, means: Floats, sizes: Floats) -> list[Text]:
+    """A tier with nobody, or with everybody, stands nowhere, and goes by its number."""
+    names = [
+        type_name(kind) if 0 < size < sizes.sum() else Text("rfm.name_plain", number=number)
+        for number, (kind, size) in enumerate(zip(tier_kinds(standings), sizes, strict=True), 1)
+    ]
     return told_apart(names, np.nan_to_num(standings), np.nan_to_num(means), COLUMNS)
