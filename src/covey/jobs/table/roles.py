@@ -119,9 +119,8 @@ def _roles(table: Table, free: list[Column], height: int) -> dict[str, str]:
 def _role(column: Column, height: int) -> str:
     if column.kind != "number":
         if column.kind == "text":
-            return (
-                "mixed" if column.numeric >= 0.2 and not _ID.fullmatch(_words(column)) else "text"
-            )
+            is_label = _ID.fullmatch(_words(column)) or _ENTITY.fullmatch(_words(column))
+            return "mixed" if column.numeric >= 0.2 and not is_label else "text"
         return "empty" if column.kind == "empty" else "dates"
     words = _words(column)
     if column.could_be_date and _DATE.fullmatch(words):
