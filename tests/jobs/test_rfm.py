@@ -308,3 +308,9 @@ def test_names_claim_nothing_that_the_data_does_not_show():
     assert not {"Can't", "At", "Fading", "Hibernating", "Lost"} & {
         x.split()[0] for x in one_day.names.values()
     }
+
+
+def test_rare_repeat_buyers_still_score_apart():
+    counts = [1] * 960 + [2] * 36 + [3, 4, 5, 9]
+    table = pl.DataFrame({"R": range(1000), "F": counts, "M": range(1000, 2000)})
+    assert tiers(table).segments["f_score"].max() == 5

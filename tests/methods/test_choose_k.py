@@ -49,3 +49,10 @@ def test_real_clusters_are_stable_and_slices_of_noise_are_not():
 
     assert least(clustered(np.random.default_rng(0), 200, 6, 4)) > 0.95
     assert least(np.random.default_rng(0).normal(size=(200, 6))) < STABLE
+
+
+def test_slices_of_a_skewed_cloud_are_not_stray_rows():
+    X = np.random.default_rng(3).lognormal(size=(400, 5))
+    choice = covey.choose_k(X).choice
+    assert choice.k == 1
+    assert choice.best_slices == 2 or kmeans(X, choice.best_slices).sizes.min() > 8

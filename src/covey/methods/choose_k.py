@@ -23,6 +23,7 @@ FIRST_TOP, LAST_TOP = 15, 60
 """Unless it is given, the largest k tried doubles while the rows still look lumpy."""
 SHARP, DECISIVE = 3.0, 4.5
 """Log-drop ratios that noise seldom and hardly ever reaches."""
+MOST_SLICES = 5
 _WINDOW = 0.2
 _SCORES = ("silhouette", "davies_bouldin", "calinski_harabasz", "gap", "gap_error", "log_drop")
 
@@ -88,7 +89,9 @@ def choose_k(
         if _is_natural(rows, path[k - 1], table, is_first=place == 0):
             runner_up = next((other for other in ranked if other != k), None)
             return Choice(k, runner_up, _reason(path, k, ratios[k - 1]), k, table, picks)
-    slices = min(max(picks["elbow"], 2), 5, credible)
+    slices = min(max(picks["elbow"], 2), MOST_SLICES, credible)
+    while slices > 2 and path[slices - 1].sizes.min() <= max(1, 0.02 * path[0].sizes[0]):
+        slices -= 1  # A stray row or two is no slice.
     reason = Text("choice.none" if n >= 12 else "choice.too_few", k_max=top, n=n)
     return Choice(1, slices, reason, slices, table, picks)
 

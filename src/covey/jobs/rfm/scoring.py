@@ -28,7 +28,11 @@ class Scoring:
 
     @classmethod
     def fit(cls, values: Floats, scaled: Floats) -> Self:
-        cuts = [score_cuts(*pair, BEST) for pair in zip(values.T, scaled.T, strict=True)]
+        cuts = []
+        for column, clipped in zip(values.T, scaled.T, strict=True):
+            cuts.append(score_cuts(column, clipped, BEST))
+            if len(cuts[-1]) < BEST - 1:  # Clipping has merged values that could score apart.
+                cuts[-1] = score_cuts(column, np.copysign(np.log1p(abs(column)), column), BEST)
         return cls(cuts, cls(cuts, [0, 0, 0]).scores(values).mean(axis=0).tolist())
 
     def scores(self, values: Floats) -> np.ndarray:

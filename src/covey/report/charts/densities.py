@@ -49,6 +49,8 @@ def _panel(result: Result, segments: list[Segment], j: int, rules: Mapping[int, 
     cuts = np.array(
         [(rules[s.number].lower[j], rules[s.number].upper[j]) for s in segments if rules], float
     )
+    if (levels % 1 == 0).all():  # "2 or more" then runs between the bars, not through one.
+        cuts = np.ceil(cuts) - 0.5
     if len(levels) > _LEVELS and levels[-1] > 0 and np.mean(values < 0) < _FEW_NEGATIVE:
         typical = np.median(values[values > 0])
         if levels[-1] > _SKEWED * typical:

@@ -129,8 +129,8 @@ def _actions(result: Result) -> Iterator[Block]:
 def _biggest(result: Result) -> Iterator[Block]:
     findings: Findings = result.details
     tiers, total = {tier.number: tag(tier) for tier in result.segments}, sum(findings.revenue)
-    if total > 0 and result.n_used > 2 * len(findings.biggest):
-        share = sum(customer.monetary for customer in findings.biggest) / total
+    share = sum(customer.monetary for customer in findings.biggest) / total if total > 0 else 0
+    if share > max(0.05, 2 * len(findings.biggest) / result.n_used):
         yield Text("tiers.biggest_bring", n=len(findings.biggest), share=share_text(share))
     rows: list[list[Cell]] = [
         [x.customer, tiers[x.segment], x.recency, x.frequency, _money(x.monetary)]

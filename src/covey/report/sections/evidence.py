@@ -18,7 +18,8 @@ def choice(result: Result) -> Iterator[Block]:
         return
     found = result.evidence.choice
     how = Text("page.k_automatic" if result.evidence.automatic else "page.k_given", k=result.k)
-    runner_up = Text("page.runner_up", k=found.runner_up) if found.runner_up else ""
+    key = "page.runner_up" if found.k > 1 else "page.slices"
+    runner_up = Text(key, k=found.runner_up) if found.runner_up else ""
     yield Text("page.choice_reason", how=how, reason=found.reason, runner_up=runner_up)
     yield Figure("elbow")
     yield Figure("indices")

@@ -45,7 +45,7 @@ def card(result: Result, segment: Segment) -> Card:
         lines.append((Text("page.typical"), _listed(segment.typical)))
     for column, counts in list(segment.mix.items())[:_TEXT_COLUMNS]:
         shares = [
-            f"{shortened(text, 40)} {percent(n / segment.size)}" for text, n in counts.items()
+            f"{shortened(text, 40)} ({percent(n / segment.size)})" for text, n in counts.items()
         ]
         if shares:
             lines.append((column, _listed(shares[:4] + ["…"] * (len(shares) > 4))))
