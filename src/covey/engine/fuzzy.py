@@ -8,9 +8,10 @@ import math
 import numpy as np
 
 from covey.engine.compile import kernel
-from covey.engine.simd import load, maximum, minimum, splat, store, total, where_less
+from covey.engine.simd import WIDEST_BYTES, maximum, minimum, store, total, where_less, widest_zeros
+from covey.engine.simd import load_widest as load
 
-_LANES = 4
+_LANES = WIDEST_BYTES // 8
 _GROUP = 4  # Centres that share one load of a column.
 _LARGEST_WHOLE_POWER = 64
 _ROUNDER = 1.5 * 2**52  # Adding it leaves a float's nearest integer in the low bits.
@@ -33,12 +34,12 @@ def fuzzy_block(
     """
     n, d = X.shape
     k = len(centers)
-    # An odd number of cache lines, or a row's cells would all compete for one set of the cache.
-    width = 8 * min(max(256 // (d + k), 7) | 1, (n + 7) // 8 | 1, 33)
-    columns = np.ones((d + 2, width))  # Ones follow the data, to sum the weights as well.
-    ratios = np.zeros((k + _GROUP, width))
-    shares = np.zeros((k + _GROUP, width))
-    per_row = np.zeros((4, width))
+    # An odd number of steps, or a row's cells would all compete for one set of the cache.
+    step = 2 * _LANES
+    width = step * (min(max(2048 // (d + k), 56), n + step - 1, 264) // step | 1)
+    columns = _table(d + 2, width, 1.0)  # Ones follow the data, to sum the weights as well.
+    ratios, shares = _table(k + _GROUP, width, 0.0), _table(k + _GROUP, width, 0.0)
+    per_row = _table(4, width, 0.0)
     least, totals, factors, masses = per_row[0], per_row[1], per_row[2], per_row[3]
     objective = 0.0
     for start in range(0, n, width):
@@ -69,13 +70,21 @@ def fuzzy_block(
 
 
 @kernel
+def _table(height: int, width: int, value: float) -> np.ndarray:
+    """Return a table that starts on a cache line, so that no vector straddles two."""
+    cells = np.full(height * width + 8, value)
+    start = -(np.intp(cells.ctypes.data) // 8) % 8
+    return cells[start : start + height * width].reshape(height, width)
+
+
+@kernel
 def _squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray) -> None:
     k, d = centers.shape
     width = columns.shape[1]
     for i in range(0, k, _GROUP):
         i1, i2, i3 = min(i + 1, k - 1), min(i + 2, k - 1), min(i + 3, k - 1)
         for row in range(0, width, 2 * _LANES):
-            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(columns, 0.0)
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = widest_zeros(columns)
             for j in range(d):
                 a, b = load(columns, j * width + row), load(columns, j * width + row + _LANES)
                 c0, c1, c2, c3 = centers[i, j], centers[i1, j], centers[i2, j], centers[i3, j]
@@ -125,7 +134,7 @@ def _weigh(ratios: np.ndarray, shares: np.ndarray, k: int, per_row: np.ndarray) 
     With t = ratio^(1/(m-1)) and u = t / sum(t), u^m = t ratio / sum(t)^m: no second power.
     """
     width = per_row.shape[1]
-    objective = splat(ratios, 0.0)
+    objective = widest_zeros(ratios)
     for row in range(0, width, _LANES):
         factor = load(per_row, 2 * width + row) * load(per_row, 3 * width + row)
         objective += factor * load(per_row, row) / load(per_row, width + row)
@@ -141,7 +150,7 @@ def _add_products(pulls: np.ndarray, columns: np.ndarray, sums: np.ndarray) -> N
     width = columns.shape[1]
     for i in range(0, k, _GROUP):
         for j in range(0, d, 2):
-            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(columns, 0.0)
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = widest_zeros(columns)
             for row in range(0, width, _LANES):
                 a, b = load(columns, j * width + row), load(columns, (j + 1) * width + row)
                 at = i * width + row

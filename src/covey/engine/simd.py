@@ -20,7 +20,7 @@ VECTOR_BYTES = 32  # LLVM lowers this width to whatever the processor has.
 # The cache goes by the features that numba compiles for, which need not be the host's.
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 WIDEST_BYTES = 64 if "+avx512f" in _FEATURES else 32
-"""Fits use this width only for lanes that never meet, so it cannot change their results."""
+"""It cannot change k-means, whose lanes never meet. Elsewhere it changes only the rounding."""
 _INT = ir.IntType(32)
 
 
