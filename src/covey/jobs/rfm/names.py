@@ -27,7 +27,7 @@ def tier_kinds(standings: Floats) -> list[str]:
     return kinds
 
 
-def tier_names(standings: Floats, means: Floats, sizes: Floats) -> list[Text]:
+def tier_names(standings: Floats, means: Floats, sizes: np.ndarray) -> list[Text]:
     """A tier with nobody, or with everybody, stands nowhere, and goes by its number."""
     names = [
         type_name(kind) if 0 < size < sizes.sum() else Text("rfm.name_plain", number=number)
