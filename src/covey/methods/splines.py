@@ -136,7 +136,7 @@ class Splines:
         values, times = self._shaped(values, times)
         size = self.basis.size
         penalties = [variable.strength * self.roughness for variable in self.smoothing]
-        starts = (self.roughness != 0).argmax(axis=1).astype(np.uint64)
+        starts = (self.roughness != 0).argmax(axis=1)
         shared = self._design(times) if len(times) == 1 else None
         out = np.empty((len(values), *finish(np.empty((0, len(penalties), size))).shape[1:]))
         step = max(_CELLS_AT_ONCE // max(times.shape[1], size), 1)
@@ -154,7 +154,7 @@ class Splines:
         thread_map(smooth, range(0, len(values), step))
         return out
 
-    def _design(self, times: Floats) -> tuple[Floats, NDArray[np.uint64], Floats]:
+    def _design(self, times: Floats) -> tuple[Floats, NDArray[np.intp], Floats]:
         known = np.ascontiguousarray(np.where(np.isfinite(times), times, self.basis.breaks[0]))
         return self.basis.positions(known), *self.basis.local(known)
 

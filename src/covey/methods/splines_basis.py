@@ -50,7 +50,7 @@ class Basis:
         positions = (np.asarray(times, np.float64) - self.breaks[0]) / self.span
         return positions % 1 if self.periodic else positions
 
-    def local(self, times: Floats, derivative: int = 0) -> tuple[NDArray[np.uint64], Floats]:
+    def local(self, times: Floats, derivative: int = 0) -> tuple[NDArray[np.intp], Floats]:
         """Return, in ascending order, the four functions in use at each time, and their heights.
 
         Past either end an open spline goes on in a straight line.
@@ -68,13 +68,13 @@ class Basis:
             order = np.argsort(indices % self.size)
             indices = np.take_along_axis(indices, order, -1) % self.size
             heights = np.take_along_axis(heights, order, -1)
-        return indices.astype(np.uint64), heights
+        return indices, heights
 
     def at(self, times: Floats, derivative: int = 0) -> Floats:
         """Return every function at every time, with shape `times.shape + (size,)`."""
         indices, heights = self.local(times, derivative)
         table = np.zeros((*indices.shape[:-1], self.size))
-        np.put_along_axis(table, indices.astype(np.intp), heights, -1)
+        np.put_along_axis(table, indices, heights, -1)
         return table
 
     def gram(self, derivative: int = 0) -> Floats:
