@@ -69,12 +69,10 @@ def million_curves(seed: int) -> Iterator[Row]:
     ours = covey.FunctionalFuzzyCMeans(4, random_state=seed).fit(days(1000, seed, 0.05))
     gappy, whole = days(10**6, seed, 0.05), skfda.FDataGrid(days(10**6, seed))
     theirs = FdaFuzzyCMeans(n_clusters=4, random_state=seed)
-    result = race({"covey": lambda: ours.fit(gappy), "scikit-fda": lambda: theirs.fit(whole)}, 1)
+    rivals = {"covey": lambda: ours.fit(gappy), "scikit-fda": lambda: theirs.fit(whole)}
+    first, again = race(rivals, 1), race(rivals, 2)
     agreement = covey.metrics.adjusted_rand_score(ours.labels_, theirs.labels_)
     script = "from benchmarks.data import days; import covey;"
     script += "covey.FunctionalFuzzyCMeans(4).fit(days(10**6, 0, 0.05))"
-    yield Row(
-        "1,000,000 x 24",
-        result,
-        f"ARI {agreement:.3f} between them, peak {process('-c', script)} MB",
-    )
+    yield Row("First fit", first, f"peak {process('-c', script)} MB")
+    yield Row("Later fits", again, f"ARI {agreement:.3f} between them")

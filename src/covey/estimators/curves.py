@@ -14,7 +14,7 @@ from covey.engine.chunks import Chunks
 from covey.estimators.base import check_n_clusters, seed_from
 from covey.estimators.fuzzy import FuzzyCMeans, warn_of
 from covey.estimators.lazy import as_data, is_dask, per_row
-from covey.estimators.splines import CurveEstimator, evaluated
+from covey.estimators.splines import CurveEstimator, evaluated, times_of
 from covey.methods.curve_clusters import CurveClusters, fitted_coordinates, fitted_curves
 from covey.methods.fuzzy import fuzzy_cmeans
 from covey.methods.kmeans import kmeans
@@ -39,7 +39,7 @@ class _CurveClusterer(ClusterMixin, CurveEstimator):
         X = self._fit_splines(
             X, "level" if isinstance(self, MultiViewCurveClustering) else self.view
         )
-        X, times = self._new(X, self.splines_.grid if self.grid is None else self.grid)
+        times = times_of(self.grid, X)
         flat = self._coefficients(X, times)
         pieces = as_chunks(as_data(flat))
         coordinates = pieces.transform(fitted_coordinates, self.splines_)

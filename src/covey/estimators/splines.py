@@ -47,7 +47,7 @@ class CurveEstimator(BaseEstimator):
         """Choose the basis and the smoothing, and return X as checked."""
         self._validate_params()
         X = self._check(X, reset=True)
-        times = _times(self.grid, X)
+        times = times_of(self.grid, X)
         values = X
         if is_dask(X):
             pieces = as_chunks(as_data(X))
@@ -70,14 +70,14 @@ class CurveEstimator(BaseEstimator):
             raise ValueError(
                 f"X has shape {X.shape}, but {len(self.splines_.smoothing)} variables were fitted."
             )
-        return X, _times(self.grid if grid is None else grid, X)
+        return X, times_of(self.grid if grid is None else grid, X)
 
     def _coefficients(self, X: Any, times: np.ndarray | None) -> Any:
         like = np.empty((0, len(self.splines_.smoothing) * self.splines_.basis.size))
         return per_row(X, flat_coefficients, self.splines_, times, like=like)
 
 
-def _times(grid: Any, X: Any) -> np.ndarray | None:
+def times_of(grid: Any, X: Any) -> np.ndarray | None:
     if X.ndim not in (2, 3):
         raise ValueError(f"Expected curves of shape (n, times[, variables]), not {X.shape}.")
     if grid is None:

@@ -28,8 +28,10 @@ def flat_coefficients(values: np.ndarray, splines: Splines, times: Floats | None
     return curves.reshape(len(values), curves.shape[1] * curves.shape[2])
 
 
-def has_fit(flat: Floats) -> np.ndarray:
-    return ~np.isnan(flat[:, 0])
+def _fitted(flat: Floats) -> np.ndarray | slice:
+    """Return an index of the curves that have a fit, which copies nothing if all have."""
+    fitted = ~np.isnan(flat[:, 0])
+    return slice(None) if fitted.all() else fitted
 
 
 @one_blas_thread
@@ -40,8 +42,7 @@ def _in_blocks(work: Callable[[slice], T], flat: Floats) -> list[T]:
 
 def fitted_curves(flat: Floats, splines: Splines) -> Floats:
     """Return the curves that have a fit, shaped (n, variables, basis size)."""
-    fitted = has_fit(flat)
-    rows = flat if fitted.all() else flat[fitted]
+    rows = flat[_fitted(flat)]
     return rows.reshape(len(rows), len(splines.smoothing), splines.basis.size)
 
 
@@ -79,14 +80,14 @@ class CurveClusters:
         def fill(rows: slice) -> None:
             curves = fitted_curves(flat[rows], self.splines)
             coordinates = (self.embedding or self.splines).project(curves)
-            out[rows][has_fit(flat[rows])] = place(coordinates, self.centers)
+            out[rows][_fitted(flat[rows])] = place(coordinates, self.centers)
 
         _in_blocks(fill, flat)
         return out
 
     def _sums(self, flat: Floats) -> Floats:
         def add_up(rows: slice) -> Floats:
-            known = flat[rows][has_fit(flat[rows])]
+            known = flat[rows][_fitted(flat[rows])]
             if self.m:
                 pulls = self.memberships(known) ** self.m
             else:

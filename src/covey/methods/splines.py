@@ -103,8 +103,8 @@ class Splines:
             return gaps
         rows: slice | np.ndarray = slice(None)
         if len(times) == 1 and np.nanmin(positions) <= 0 and np.nanmax(positions) >= 1:
-            ends = values[:, [np.nanargmin(positions), np.nanargmax(positions)]]
-            rows = np.flatnonzero(np.isnan(ends).any(axis=(1, 2)))  # Most curves have both ends.
+            start, end = values[:, np.nanargmin(positions)], values[:, np.nanargmax(positions)]
+            rows = np.flatnonzero((np.isnan(start) | np.isnan(end)).any(axis=1))  # Few lack an end.
         first, last = _extremes(values[rows], positions)
         gaps[rows] = np.maximum(first, 1 - last).max(axis=1).clip(0, 1)
         return gaps
