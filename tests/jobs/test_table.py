@@ -66,6 +66,17 @@ def test_names_are_true():
     assert names == {1: "high spending, low income", 2: "high income, low spending"}
 
 
+@pytest.mark.parametrize(
+    ("shift", "name"),
+    [([30, 30, 30], "very high overall"), ([0.9, 0.6, 90], "high a, very high c")],
+)
+def test_a_segment_is_high_overall_only_if_no_column_stands_out(shift, name):
+    rows = np.random.default_rng(0).normal(size=(500, 3))
+    rows[:20] = shift
+    data = pl.DataFrame(rows, schema=["a", "b", "c"])
+    assert segment_table(data, k=2, scale="none", report=False).names[2] == name
+
+
 def with_gaps(shops):
     row = pl.int_range(pl.len())
     return shops.with_columns(

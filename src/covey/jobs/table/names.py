@@ -25,8 +25,10 @@ def _name(scores: Floats, columns: list[str]) -> Text:
         return Text("table.name_average")
     strongest = notable[0]
     opposite = [j for j in notable if scores[j] * scores[strongest] < 0]
-    if not opposite and len(notable) >= max(3, 0.75 * len(columns)):
-        return Text("table.name_overall", level=_level(float(np.mean(scores[notable]))))
+    usual = float(np.median(scores[notable]))
+    stands_out = abs(scores[strongest]) > 3 * abs(usual)
+    if not opposite and not stands_out and len(notable) >= max(3, 0.75 * len(columns)):
+        return Text("table.name_overall", level=_level(usual))
     # A column that goes the other way says more than a second one that goes the same way.
     chosen = [strongest, *(opposite or notable[1:])[:1]]
     traits = [

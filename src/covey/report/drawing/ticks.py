@@ -16,12 +16,18 @@ def round_ticks(low: float, high: float, most: float) -> Ticks:
 
     >>> [label for _, label in round_ticks(-0.1, 1.1, 4)]
     ['0', '0.5', '1']
+    >>> [label for _, label in round_ticks(0.3, 1.9, 2)]
+    ['0.5', '1', '1.5']
     """
     low, high = sorted((low, high))
     rough = (high - low) / max(most, 2.5)
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= 0.8 * rough)
-    values = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step
+    steps = [power * factor for factor in (0.5, 1, 2, 5, 10)]
+    usual = next(i for i, step in enumerate(steps) if step >= 0.8 * rough)
+    for step in steps[usual], steps[usual - 1]:
+        values = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step
+        if len(values) > 1:  # One tick alone shows no scale.
+            break
     digits = math.ceil(math.log10(max(abs(low), abs(high)) / step)) + 1
     return [(value, number(value, digits)) for value in values.tolist()]
 

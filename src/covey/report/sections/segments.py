@@ -62,7 +62,8 @@ def _traits(result: Result, segment: Segment) -> list[Words]:
     for j in np.argsort(-abs(scores), kind="stable")[:3]:
         if abs(scores[j]) >= _NOTABLE:
             means = [s.profile.mean[j] for s in result.segments]
-            own, overall, *_ = spelled([segment.profile.mean[j], result.overall.mean[j], *means])
+            overall, *written = spelled([result.overall.mean[j], *means])
+            own = written[means.index(segment.profile.mean[j])]
             key = "page.above" if scores[j] > 0 else "page.below"
             traits.append(Text(key, column=shortened(result.titles[j]), own=own, overall=overall))
     return traits
