@@ -77,6 +77,16 @@ def test_a_segment_is_high_overall_only_if_no_column_stands_out(shift, name):
     assert segment_table(data, k=2, scale="none", report=False).names[2] == name
 
 
+@pytest.mark.parametrize(
+    ("name", "is_measure"),
+    [("班级", False), ("所属部门", False), ("Store", False), ("mpg city", True), ("门店数", True)],
+)
+def test_numbered_categories_are_told_from_counts(name, is_measure):
+    rng = np.random.default_rng(0)
+    data = pl.DataFrame({"a": rng.random(60), "b": rng.random(60), name: rng.integers(1, 6, 60)})
+    assert (name in segment_table(data, k=2, report=False).result.columns) == is_measure
+
+
 def with_gaps(shops):
     row = pl.int_range(pl.len())
     return shops.with_columns(

@@ -32,6 +32,10 @@ _DATE = re.compile(r"(?:.* )?(?:date|datum|timestamp)|time|day|.*日期|时间")
 _CATEGORY = re.compile(
     r"(?:.* )?(?:channel|region|type|class|category|group|gender|sex|label|cluster|segment|status"
     r"|species|target)|.*(?:类别|类型|分类|分组|组别|性别|渠道|地区|区域|标签|状态)"
+    # These count only alone: "mpg city" and "per store" are measures.
+    r"|department|dept|country|province|state|city|district|zone|brand|industry|occupation|race"
+    r"|ethnicity|origin|cohort|batch|school|team|store|shop|site|station"
+    r"|(?:所[属在])?(?:班级?|年级|学校|院系|专业|部门|省份|城市|行业|职业|民族|品类|品牌|批次|门店|站点)"
 )
 
 
