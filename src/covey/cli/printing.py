@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from covey.jobs.result import Result, Segment
+from covey.report.contrasts import leading_columns
 from covey.report.sentences import answer
 from covey.text import Text, number
 
@@ -28,7 +29,7 @@ def _segment_lines(result: Result, segment: Segment) -> Iterator[Text]:
         yield Text("cli.rule", rule=segment.rule)
     if not segment.size:
         return
-    shown = np.sort(np.argsort(-result.separation, kind="stable")[:COLUMNS_SHOWN])
+    shown = leading_columns(result, COLUMNS_SHOWN)
     means: list[Text | str] = [
         f"{result.titles[j]} = {number(segment.profile.mean[j])}" for j in shown
     ]

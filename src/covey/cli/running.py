@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from covey.cli.terminal import show, showing_progress, tell_user
 from covey.errors import InputError
 from covey.jobs.options import JOBS, AssignOptions, Job, JobOptions, Options
-from covey.progress import tell
 from covey.text import Language, Text, language_of
 
 if TYPE_CHECKING:
@@ -83,7 +82,6 @@ def _deliver(find: Callable[[], "Result"], options: Options) -> None:
     with showing_progress(options.lang or "en"):
         result = find()
         folder = Path(options.out or _default_folder(result))
-        tell(Text("jobs.writing"))
         save(result, folder)
     for note in result.notes:
         tell_user(note, result.language)

@@ -5,10 +5,16 @@ This class keeps them in memory; `cluster` and `covey.jobs.disk` keep them elsew
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def offsets(lengths: Sequence[int]) -> list[int]:
+    """Return how many rows come before each piece, given their lengths."""
+    return list(accumulate(lengths, initial=0))[:-1]
 
 
 @dataclass(frozen=True)

@@ -229,7 +229,8 @@ class FunctionalFuzzyCMeans(_FuzzyCurveClusterer):
         fit = fuzzy_cmeans(coordinates, self.n_clusters, seed=seed, **settings)
         warn_of(fit.notes)
         self.inertia_, self.n_iter_ = fit.objective, fit.n_iter
-        self.components_, self.offset_ = fit.subspace.axes, fit.subspace.offset
+        subspace = fit.subspace
+        self.components_, self.offset_ = subspace.axes, subspace.offset
         return CurveClusters(self.splines_, fit.centers, fit.m)
 
 

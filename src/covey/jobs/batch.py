@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from covey.engine.chunks import Chunks
+from covey.engine.chunks import Chunks, offsets
 
 Floats = NDArray[np.float64]
 
@@ -45,7 +45,7 @@ def used_values(batch: Batch) -> Floats:
 
 def first_rows(batches: Chunks[Batch]) -> list[int]:
     """Return how many items come before each batch."""
-    return np.cumsum([0, *batches.map(_height)])[:-1].tolist()
+    return offsets(batches.map(_height))
 
 
 def _height(batch: Batch) -> int:

@@ -17,7 +17,7 @@ import numpy as np
 from covey.engine.chunks import Chunks
 from covey.engine.threads import one_blas_thread
 from covey.errors import InputError
-from covey.methods.distances import nearest
+from covey.methods.distances import nearest_labels
 from covey.methods.fuzzy_collapse import Sample, safe_fuzzifier
 from covey.methods.fuzzy_passes import Floats, sweep, weighted_sums
 from covey.methods.kmeans import kmeans
@@ -138,14 +138,9 @@ def continue_fit(
 
 def memberships(X: np.ndarray, centers: np.ndarray, m: float) -> Floats:
     """Return how far each row belongs to each centre, with shape (n, k); rows sum to one."""
-    return memberships_and_objective(X, centers, m)[0]
-
-
-def memberships_and_objective(
-    X: np.ndarray, centers: np.ndarray, m: float, weights: Floats | None = None
-) -> tuple[Floats, float]:
     shares = np.empty((len(X), len(centers)))
-    return shares, sweep(X if weights is None else (X, weights), centers, m, shares)[1]
+    sweep(X, centers, m, shares)
+    return shares
 
 
 def _starts(
@@ -201,4 +196,4 @@ def _descend(
 
 def _sizes(piece: Piece, centers: Floats) -> Floats:
     rows, weights = unpack(piece)
-    return np.bincount(nearest(rows, centers)[0], weights, len(centers)).astype(np.float64)
+    return np.bincount(nearest_labels(rows, centers), weights, len(centers)).astype(np.float64)

@@ -6,7 +6,7 @@ far rows are sure to be in it. The draws do not depend on how the rows are cut i
 
 import numpy as np
 
-from covey.engine.chunks import Chunks
+from covey.engine.chunks import Chunks, offsets
 from covey.engine.threads import thread_map
 from covey.methods.distances import nearest
 from covey.methods.kmeans_search import Search
@@ -31,7 +31,7 @@ def search_sample(
     else:
         pieces = data
     counts, masses = zip(*pieces.map(count_and_weight), strict=True)
-    n, firsts = sum(counts), np.cumsum([0, *counts[:-1]]).tolist()
+    n, firsts = sum(counts), offsets(counts)
     size = size or _size(n, k)
     if n <= 2 * size:
         whole = _joined(list(map(weighted, pieces)), metric)

@@ -11,7 +11,7 @@ import numpy as np
 
 from covey.engine.chunks import Chunks
 from covey.errors import InputError
-from covey.methods.distances import Metric, distances, nearest
+from covey.methods.distances import Metric, distances, nearest, nearest_labels
 from covey.methods.kmeans import Clustering, kmeans
 from covey.methods.pieces import as_chunks
 from covey.methods.sampling import uniform_sample
@@ -143,7 +143,9 @@ def _with_centers(
     return replace(
         fit,
         centers=centers,
-        labels=None if fit.labels is None else np.concatenate(pieces.map(_labels, centers, metric)),
+        labels=None
+        if fit.labels is None
+        else np.concatenate(pieces.map(nearest_labels, centers, metric)),
         sizes=_sizes(pieces, centers, metric),
         inertia=sum(pieces.map(_inertia, centers, metric)),
     )
@@ -154,11 +156,7 @@ def _sizes(pieces: Chunks[np.ndarray], centers: np.ndarray, metric: Metric) -> n
 
 
 def _piece_sizes(piece: np.ndarray, centers: np.ndarray, metric: Metric) -> np.ndarray:
-    return np.bincount(_labels(piece, centers, metric), minlength=len(centers))
-
-
-def _labels(piece: np.ndarray, centers: np.ndarray, metric: Metric) -> np.ndarray:
-    return nearest(piece, centers, metric)[0]
+    return np.bincount(nearest_labels(piece, centers, metric), minlength=len(centers))
 
 
 def _inertia(piece: np.ndarray, centers: np.ndarray, metric: Metric) -> float:
@@ -166,4 +164,4 @@ def _inertia(piece: np.ndarray, centers: np.ndarray, metric: Metric) -> float:
 
 
 def _drop(piece: np.ndarray, centers: np.ndarray, stray: np.ndarray, metric: Metric) -> np.ndarray:
-    return piece[~stray[_labels(piece, centers, metric)]]
+    return piece[~stray[nearest_labels(piece, centers, metric)]]

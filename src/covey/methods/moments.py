@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from covey.engine.moments import block_moments
+from covey.methods.rows import frozen
 
 
 class Moments(NamedTuple):
@@ -33,9 +34,7 @@ class Moments(NamedTuple):
 def cluster_moments(X: np.ndarray, labels: np.ndarray, k: int) -> Moments:
     out = np.zeros((5, k, X.shape[1]))
     out[3], out[4] = np.inf, -np.inf
-    rows = np.ascontiguousarray(X, np.float64).view()
-    rows.flags.writeable = False  # Read-only or not, one compiled version serves.
-    block_moments(rows, labels.astype(np.int32), out)
+    block_moments(frozen(np.ascontiguousarray(X, np.float64)), labels.astype(np.int32), out)
     return Moments(*out)
 
 

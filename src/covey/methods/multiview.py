@@ -9,6 +9,7 @@ from covey.methods.agreement import adjusted_rand, confusion
 from covey.methods.fuzzy import fuzzy_cmeans, memberships
 from covey.methods.fuzzy_indices import crispness
 from covey.methods.multiview_views import LENSES, Measure, informative
+from covey.methods.rows import unit_rows
 from covey.methods.splines import Splines
 from covey.methods.splines_basis import Floats
 from covey.progress import tell
@@ -59,7 +60,7 @@ class Embedding:
                 table = sum(w * measure(coefficients[rows, v]) for w, v, measure in measures)
                 near = np.argpartition(table, self.n_neighbors)[:, : self.n_neighbors]
                 pulls += use.share * self.places[near].sum(axis=1)
-            out[rows] = _unit(pulls)
+            out[rows] = unit_rows(pulls)
         return out
 
     @cached_property
@@ -183,7 +184,7 @@ def _groups(graph: Floats, k: int, seed: int) -> _Groups:
     n, graph = len(graph), graph + 0.01 * graph.mean()  # This joins its parts.
     roots = np.sqrt(graph.sum(axis=1))
     values, vectors = eigh(graph / roots / roots[:, None], subset_by_index=[n - k - 1, n - 1])
-    places = _unit(vectors[:, 1:])
+    places = unit_rows(vectors[:, 1:])
     centers = fuzzy_cmeans(places, k, m=FUZZIFIER, seed=seed).centers
     shares = memberships(places, centers, FUZZIFIER)
     eigengap = float(np.log((1 - values[0]) / (1 - values[1])))
@@ -193,7 +194,3 @@ def _groups(graph: Floats, k: int, seed: int) -> _Groups:
 def _share(trial: _Trial, best: _Trial) -> float:
     agreement = adjusted_rand(confusion(trial.groups.labels, best.groups.labels))
     return float(np.exp(trial.merit - best.merit) * max(agreement, 0) ** 2)
-
-
-def _unit(rows: Floats) -> Floats:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from covey.engine.chunks import Chunks
+from covey.engine.chunks import Chunks, offsets
 from covey.methods.pieces import Data, Piece, as_chunks, unpack
 
 
@@ -20,7 +20,7 @@ def uniform_sample(X: Data, size: int, seed: int = 0) -> np.ndarray:
 
 def rows_at(pieces: Chunks[Piece], rows: np.ndarray, counts: Sequence[int]) -> np.ndarray:
     """Fetch rows by their ascending numbers, from pieces of these lengths."""
-    firsts = np.cumsum([0, *counts[:-1]])
+    firsts = offsets(counts)
     own = np.split(rows, rows.searchsorted(firsts[1:]))
     each = [part - first for part, first in zip(own, firsts, strict=True)]
     return np.concatenate(pieces.map(_taken, each=each))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from covey.methods.agreement import confusion
-from covey.methods.distances import Metric, nearest
+from covey.methods.distances import Metric, nearest_labels
 from covey.methods.kmeans import kmeans
 from covey.methods.sampling import stratified_sample
 
@@ -44,7 +44,7 @@ def stability(
                 for start in range(seed, seed + 3)
             )
             refit = min(warm, *fresh, key=lambda fit: fit.inertia).centers
-        shared = confusion(labels, nearest(X, refit, metric)[0], (k, k), shares)
+        shared = confusion(labels, nearest_labels(X, refit, metric), (k, k), shares)
         either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
         return (shared / np.where(either > 0, either, 1)).max(axis=1)
 

@@ -52,7 +52,8 @@ def matched(names: Sequence[str], first: Sheet, sheet: Sheet) -> list[int]:
     folded = {same_name(name): j for name, j in own.items()}
     positions = [own.get(name, folded.get(same_name(name), -1)) for name in names]
     absent = [name for name, j in zip(names, positions, strict=True) if j < 0]
-    if different := absent + [name for name, j in own.items() if j not in set(positions)]:
+    used = set(positions)
+    if different := absent + [name for name, j in own.items() if j not in used]:
         files = {"first": first.name, "file": sheet.name}
         raise InputError(Text("reading.other_columns", columns=listed(different, 8), **files))
     return positions

@@ -16,7 +16,7 @@ from covey.errors import InputError
 from covey.reading.cells import tidy
 from covey.text import Text
 
-FIRST_YEAR, LAST_YEAR = 1600, 9999
+FIRST_YEAR = 1600
 
 _MONTHS = (
     "jan january januar janv janvier ene enero|feb february februar févr février febrero"

@@ -106,7 +106,7 @@ def _smoothing_notes(recipe: Recipe, batches: Chunks[Batch]) -> list[Text]:
     gappy, open_ended = np.sum(batches.map(_gap_counts, recipe), axis=0).tolist()
     notes += [Text("curves.gaps", n=gappy)] * bool(gappy)
     notes += [Text("curves.end_gaps", n=open_ended)] * bool(open_ended)
-    if recipe.embedding is None and splines.view != "level":
+    if splines.view != "level":
         notes.append(Text("curves.compared", view=Text(f"curves.view_{splines.view}")))
     return notes
 

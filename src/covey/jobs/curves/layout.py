@@ -159,7 +159,8 @@ def _wide(
     columns = [name for names in times[kept] for name in names]
     if len(axis.grid) < FEWEST_TIMES:
         raise InputError(Text("splines.too_few_times", n=len(axis.grid), fewest=FEWEST_TIMES))
-    others = [x for x in free if x.name not in {*columns, *empty}]
+    taken = {*columns, *empty}
+    others = [x for x in free if x.name not in taken]
     dates = [x.name for x in table.columns if x.kind == "date" and x.name not in columns]
     days = axis.kind == "clock" or len(axis.grid) in _DAY_SIZES
     ids = ids or _row_ids(table, others)

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import polars as pl
 
-from covey.engine.chunks import Chunks
+from covey.engine.chunks import Chunks, offsets
 from covey.jobs.batch import Floats
 from covey.jobs.curves.axis import Axis
 from covey.jobs.curves.codes import Codes, Ends, ends_of, find_codes
@@ -42,7 +41,7 @@ def read_wide(
     loaders = table.parts(text=text, numbers=present, dates=dates, original=list(kept))
     parts: Chunks[Part] = load(partial(_load, loader, layout) for loader in loaders)
     codes = find_codes(parts.map(_ends), layout.variables, known_codes, keep_codes)
-    first_rows = np.cumsum([0, *parts.map(_height)])[:-1].tolist()
+    first_rows = offsets(parts.map(_height))
     pieces = parts.transform(_piece, layout, codes, kept, truth, each=first_rows)
     return Curves(pieces, axis, codes, notes=table.notes_on(present))
 

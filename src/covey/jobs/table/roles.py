@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from covey.errors import InputError
-from covey.reading import Column, Table, original_key, text_key
+from covey.reading import Column, Table, text_key
 from covey.reading.names import listed
 from covey.text import Text
 
@@ -65,9 +65,7 @@ def table_roles(
 
     taken = {id, truth, *excluded, *named}
     free = [column for column in table.columns if column.name not in taken]
-    height = len(
-        table.sample(original=[table.columns[0].name])[original_key(table.columns[0].name)]
-    )
+    height = len(table.sample(original=[table.columns[0].name]))
     roles = _roles(table, free, height)
     notes = []
     if id is None and (id := _best_id(free, roles)):

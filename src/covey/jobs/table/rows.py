@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from covey.engine.chunks import Chunks
+from covey.engine.chunks import Chunks, offsets
 from covey.errors import InputError
 from covey.jobs.batch import Batch
 from covey.jobs.model import Intake
@@ -63,7 +63,7 @@ def take_rows(
 ) -> Intake:
     """Return the batches. Gaps take the values of `fill`; without it their rows are left out."""
     names = output_names(table)
-    first_rows = np.cumsum([0, *frames.map(len)])[:-1].tolist()
+    first_rows = offsets(frames.map(len))
     batches = frames.transform(_batch, layout, names, fill, language, each=first_rows)
     gaps = np.sum(frames.map(_gaps, layout.columns), axis=0)
     n_rows, n_used = np.sum(batches.map(_counts), axis=0).tolist()
